@@ -1,0 +1,154 @@
+"""What a column holds, decided on all of its cells: numbers or words, and where it has gaps."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import msgspec
+import numpy as np
+
+from backprop_engine.arrays import Array, Indices
+from backprop_engine.data.numerals import Readings, readings
+from backprop_engine.data.table import BETWEEN, Table, cell_text
+
+MISSING = frozenset({"", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "nat"})
+# Among words these may be real answers; among numbers they are gaps.
+MISSING_NUMBER = MISSING | {"-", "--", "–", "—", ".", "none", "missing"}
+_DECIMAL_COMMA = re.compile(r"(?:^|\0)-?[0-9]+,(?:[0-9]{1,2}|[0-9]{4,})(?:\0|$)")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    # Numbers or, where there are labels, positions among them. NaN is a missing cell.
+    values: Array
+    labels: tuple[str, ...] | None = None
+    # Why it cannot be read without the user's word, unless it is left out or listed as categorical.
+    doubt: str = ""
+
+    @cached_property
+    def missing(self) -> int:
+        return int(np.isnan(self.values).sum())
+
+    @cached_property
+    def levels(self) -> Array:
+        """Its different values, sorted."""
+        return np.unique(self.values[~np.isnan(self.values)])
+
+    def as_category(self, rows: Indices | slice = slice(None)) -> "Column":
+        """These rows with the labels that they use. Numbers sort by value."""
+        part = Column(self.name, self.values[rows])
+        codes = np.searchsorted(part.levels, part.values)
+        labels = tuple(
+            cell_text(level) if self.labels is None else self.labels[int(level)]
+            for level in part.levels.tolist()
+        )
+        return Column(self.name, np.where(np.isnan(part.values), np.nan, codes), labels)
+
+
+def read_columns(table: Table, decimal: str | None, merge_case: bool) -> dict[str, Column]:
+    texts = [cells for cells in table.columns if isinstance(cells, str) and "," in cells]
+    has_commas = any(_DECIMAL_COMMA.search(cells) for cells in texts)
+    reader = _Reader(table, decimal, has_commas, merge_case)
+    return {
+        name: reader.read(name, cells)
+        for name, cells in zip(table.names, table.columns, strict=True)
+    }
+
+
+@dataclass(frozen=True)
+class _Reader:
+    table: Table
+    decimal: str | None
+    has_decimal_commas: bool
+    merge_case: bool
+
+    def read(self, name: str, cells: str | Array) -> Column:
+        if not isinstance(cells, str):
+            return self._numbers(name, cells)
+        if (values := self._clean_numbers(cells)) is not None:
+            return self._numbers(name, values)
+        positions: dict[str, int] = {}
+        codes = np.array(
+            [positions.setdefault(cell, len(positions)) for cell in cells.split(BETWEEN)]
+        )
+        distinct = [" ".join(cell.split()) for cell in positions]
+        read = [readings(cell) for cell in distinct]
+        is_number = np.array([reading.is_number for reading in read])
+        is_word = ~is_number & [cell.lower() not in MISSING_NUMBER for cell in distinct]
+        if is_number.any() and not is_word.any():
+            return self._written_numbers(name, distinct, read, codes)
+        doubt = self._stray_word(name, distinct, codes, is_number, is_word)
+        return self._words(name, distinct, codes, doubt)
+
+    def _clean_numbers(self, cells: str) -> Array | None:
+        """The usual column, in one call: JSON's numbers are strict and quick to read."""
+        if "," in cells and (self.decimal == "." or not _DECIMAL_COMMA.search(cells)):
+            return None
+        if "." in cells and ("," in cells or self.has_decimal_commas or self.decimal == ","):
+            return None
+        listed = f",{cells.replace(',', '.').replace(BETWEEN, ',')},"
+        for gap in (",,", ",NA,", ",?,") * 2:
+            listed = listed.replace(gap, ",null,")
+        with suppress(ValueError, msgspec.DecodeError):
+            numbers = msgspec.json.decode(f"[{listed[1:-1]}]", type=list[float | None])
+            if len(numbers) == len(self.table):
+                return np.array(numbers, dtype=np.float64)
+        return None
+
+    def _numbers(self, name: str, values: Array) -> Column:
+        if not np.isinf(values).any():
+            return Column(name, values)
+        place = self.table.where(int(np.isinf(values).argmax()), name)
+        doubt = f"{place}: the number is infinite. Write a finite one, or NA."
+        return Column(name, values, doubt=doubt)
+
+    def _written_numbers(
+        self, name: str, distinct: list[str], read: list[Readings], codes: Indices
+    ) -> Column:
+        marks = {reading.mark for reading in read} - {None}
+        unclear = next((i for i, reading in enumerate(read) if reading.is_ambiguous), None)
+        mark = self.decimal or (marks.pop() if len(marks) == 1 else None)
+        if mark is None and unclear is not None and not marks:
+            written = {sign for cell in distinct for sign in ".," if sign in cell}
+            if written == {"," if self.has_decimal_commas else "."}:
+                mark = written.pop()
+        values = np.array([reading.value(mark or ".") for reading in read], np.float64)[codes]
+        if mark is not None or unclear is None:
+            return self._numbers(name, values)
+        place = self.table.where(int((codes == unclear).argmax()), name)
+        doubt = (
+            f"{place}: {distinct[unclear]!r} is {cell_text(read[unclear].point)} with decimal "
+            f"points and {cell_text(read[unclear].comma)} with decimal commas. "
+            "Say which, with --set data.decimal=. or --set data.decimal=,"
+        )
+        return Column(name, values, doubt=doubt)
+
+    def _stray_word(
+        self, name: str, distinct: list[str], codes: Indices, is_number: Indices, is_word: Indices
+    ) -> str:
+        """One slip of the pen must not turn a column of measurements into categories."""
+        counts = np.bincount(codes)
+        numbers, words = counts[is_number], counts[is_word]
+        mostly_numbers = numbers.sum() >= words.sum() * (1 if len(words) <= 3 else 9)
+        # Such as 1, 2, 3, "more".
+        is_scale = len(numbers) <= 10 and (words >= 5).all()
+        if not mostly_numbers or is_scale:
+            return ""
+        row = int(is_word[codes].argmax())
+        return (
+            f"{self.table.where(row, name)}: {distinct[codes[row]]!r:.40} is not a number, as "
+            f"most of the column is. Correct it, write NA, or list the column in "
+            "data.categorical or data.ignore."
+        )
+
+    def _words(self, name: str, distinct: list[str], codes: Indices, doubt: str) -> Column:
+        if self.merge_case:
+            by_count = np.argsort(-np.bincount(codes), kind="stable")
+            usual = {distinct[i].casefold(): distinct[i] for i in by_count[::-1]}
+            distinct = [usual[cell.casefold()] for cell in distinct]
+        labels = tuple(sorted({cell for cell in distinct if cell.lower() not in MISSING}))
+        position = {label: index for index, label in enumerate(labels)}
+        values = np.array([position.get(cell, np.nan) for cell in distinct], np.float64)
+        return Column(name, values[codes], labels, doubt)

@@ -1,0 +1,62 @@
+"""The numbers that a network trains on, and the record of how they were made."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from msgspec import Struct
+
+from backprop_engine.arrays import Array, Indices
+from backprop_engine.data.encoding import Encoding
+
+
+class ColumnNote(Struct, frozen=True):
+    name: str
+    kind: Literal["number", "category", "ignored"]
+    missing: int
+    reason: str
+    role: Literal["input", "target", "ignored"]
+
+
+class Decision(Struct, frozen=True):
+    """A default chosen for a bare table. `--set KEY=VALUE` overrides it."""
+
+    key: str
+    value: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.key} = {self.value}: {self.reason}"
+
+
+class Reading(Struct, frozen=True):
+    """How the source was read, for display."""
+
+    columns: tuple[ColumnNote, ...] = ()
+    dropped: int = 0
+    notes: tuple[str, ...] = ()
+    decisions: tuple[Decision, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Every used row, in the file's order. It is only arrays and Structs, so it needs no pickle."""
+
+    # Rows × inputs and rows × outputs, float64, scaled as the network takes them.
+    x: Array
+    y: Array
+    # Rows × (input fields, then target fields), in the table's units; NaN where a cell is missing.
+    raw: Array
+    train: Indices
+    test: Indices
+    encoding: Encoding
+    reading: Reading
+
+    def raw_row(self, index: int) -> list[tuple[str, str]]:
+        """Column name and cell, for the input columns and then the targets."""
+        fields = self.encoding.input_fields + self.encoding.target_fields
+        cells = zip(fields, self.raw[index].tolist(), strict=True)
+        return [(field.name, field.text(value)) for field, value in cells]
+
+    def points(self) -> Array:
+        """Each row's place in the plane, in the table's units, where `encoding.is_planar`."""
+        return self.encoding.unscaled_x(self.raw)[:, :2]

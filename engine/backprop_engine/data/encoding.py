@@ -1,0 +1,167 @@
+"""How a row's cells become a network's inputs, and its outputs become an answer."""
+
+import math
+
+import numpy as np
+from msgspec import Struct
+
+from backprop_engine.arrays import Array, Indices
+from backprop_engine.data.columns import Column, read_columns
+from backprop_engine.data.features import Feature
+from backprop_engine.data.table import Table, cell_text, check_size
+from backprop_engine.errors import InputError, suggestion
+from backprop_engine.lessons.schema import Task
+
+
+class Field(Struct, frozen=True):
+    """A column that is used. Its raw values are numbers, or positions among its categories."""
+
+    name: str
+    categories: tuple[str, ...] = ()
+    # The raw value for a missing cell: the training rows' median, or their commonest category.
+    fill: float = 0.0
+
+    @property
+    def inputs(self) -> list[str]:
+        return [f"{self.name}={label}" for label in self.categories] or [self.name]
+
+    def text(self, value: float) -> str:
+        if math.isnan(value):
+            return "NA"
+        return self.categories[int(value)] if self.categories else cell_text(value)
+
+
+class Scaling(Struct, frozen=True):
+    """(value − mean) / spread, for each input or output. Empty where nothing is scaled."""
+
+    mean: tuple[float, ...] = ()
+    spread: tuple[float, ...] = ()
+
+    def apply(self, values: Array) -> Array:
+        """In place."""
+        if self.mean:
+            values -= self.mean
+            values /= self.spread
+        return values
+
+    def undo(self, values: Array) -> Array:
+        return values * np.array(self.spread) + np.array(self.mean) if self.mean else values
+
+
+class Encoding(Struct, frozen=True):
+    task: Task
+    inputs: tuple[str, ...]
+    targets: tuple[str, ...]
+    classes: tuple[str, ...]
+    input_fields: tuple[Field, ...]
+    target_fields: tuple[Field, ...]
+    # Where one output unit tells the classes apart: its target for each class, rising.
+    levels: tuple[float, ...] = ()
+    features: tuple[Feature, ...] = ()
+    x_scaling: Scaling = Scaling()
+    y_scaling: Scaling = Scaling()
+
+    def unscaled_x(self, raw: Array) -> Array:
+        """Rows × inputs, from rows × input fields: gaps filled, categories and features added."""
+        raw = raw[:, : len(self.input_fields)]
+        if np.isnan(raw).any():
+            raw = np.where(np.isnan(raw), [field.fill for field in self.input_fields], raw)
+        if not self.features and not any(field.categories for field in self.input_fields):
+            return raw.copy(order="C")
+        x, start = np.zeros((len(raw), len(self.inputs))), 0
+        for field, values in zip(self.input_fields, raw.T, strict=True):
+            if field.categories:
+                x[np.arange(len(raw)), start + values.astype(np.intp)] = 1
+            else:
+                x[:, start] = values
+            start += len(field.categories) or 1
+        with np.errstate(all="ignore"):
+            for offset, feature in enumerate(self.features):
+                x[:, start + offset] = feature.values(raw)
+        return x
+
+    def unscaled_y(self, raw: Array) -> Array:
+        """Rows × outputs, from the last fields of `raw`."""
+        values = raw[:, -len(self.target_fields) :]
+        if len(self.targets) == len(self.target_fields):
+            return values.copy(order="C")
+        return (values == np.arange(len(self.targets))).astype(np.float64)
+
+    def encode(self, table: Table, decimal: str | None = None) -> Array:
+        """The network's inputs for every row of a new table. Other columns are passed over."""
+        check_size(table.place, len(table), len(self.inputs), "inputs")
+        columns = read_columns(table, decimal, merge_case=False)
+        raw = np.empty((len(table), len(self.input_fields)))
+        for index, field in enumerate(self.input_fields):
+            if (name := table.match(field.name)) is None:
+                raise InputError(
+                    f"{table.place} has no column {field.name!r}, which the network was trained "
+                    f"on. Its columns are: {', '.join(table.names[:30])}. Add or rename one."
+                )
+            raw[:, index] = _raw_values(field, columns[name], table)
+        return self.x_scaling.apply(self.unscaled_x(raw))
+
+    def class_indices(self, outputs: Array) -> Indices:
+        """Each row's position in `classes`, from the network's outputs or from its targets."""
+        if not self.levels:
+            return np.asarray(outputs.argmax(axis=1))
+        levels = np.array(self.levels)
+        return np.searchsorted(levels[1:] / 2 + levels[:-1] / 2, outputs[:, 0])
+
+    def labels(self, outputs: Array) -> list[str]:
+        return [self.classes[index] for index in self.class_indices(outputs).tolist()]
+
+    def target_units(self, outputs: Array) -> Array:
+        """Outputs or targets in the units of the table."""
+        return self.y_scaling.undo(outputs)
+
+    def scale_input(self, index: int, value: float) -> float:
+        scaling = self.x_scaling
+        return (value - scaling.mean[index]) / scaling.spread[index] if scaling.mean else value
+
+    def unscale_input(self, index: int, value: float) -> float:
+        scaling = self.x_scaling
+        return value * scaling.spread[index] + scaling.mean[index] if scaling.mean else value
+
+    @property
+    def is_planar(self) -> bool:
+        """Whether the rows are points in a plane: exactly two input columns, both numeric."""
+        return [field.categories for field in self.input_fields] == [(), ()]
+
+    def encode_points(self, points: Array) -> Array:
+        """The network's inputs for rows × numeric input columns, in the table's units."""
+        return self.x_scaling.apply(self.unscaled_x(np.asarray(points, np.float64)))
+
+    def grid(self, across: Array, down: Array) -> Array:
+        """Inputs for a grid over a planar table; outputs reshape to (len(down), len(across))."""
+        return self.encode_points(np.stack(np.meshgrid(across, down), axis=-1).reshape(-1, 2))
+
+
+def _raw_values(field: Field, column: Column, table: Table) -> Array:
+    if not field.categories:
+        if column.doubt:
+            raise InputError(column.doubt)
+        if column.labels:
+            row = int(np.isnan(column.values).argmin())
+            raise InputError(
+                f"{table.where(row, column.name)}: the network was trained on numbers here, and "
+                "this column has text. Write numbers, or NA."
+            )
+        return column.values
+    column = column.as_category()
+    known = {label.casefold(): index for index, label in enumerate(field.categories)}
+    known |= {label: index for index, label in enumerate(field.categories)}
+    # Codes such as 01 read as numbers where a new table has no words among them.
+    padded = {label.lstrip("0") or "0": i for label, i in known.items() if label.isdigit()}
+    known = padded | known
+    positions = []
+    for code, label in enumerate(column.labels or ()):
+        positions.append(known.get(label, known.get(label.casefold())))
+        if positions[-1] is None:
+            place = table.where(int((column.values == code).argmax()), column.name)
+            raise InputError(
+                f"{place}: the network has no input for {label!r:.40}. "
+                + suggestion(label, field.categories)
+            )
+    lookup = np.array([*positions, np.nan], np.float64)
+    return lookup[np.nan_to_num(column.values, nan=-1).astype(np.intp)]

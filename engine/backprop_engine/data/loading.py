@@ -1,0 +1,131 @@
+"""From whatever the user names to a lesson and its dataset."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from backprop_engine.data.building import build
+from backprop_engine.data.columns import read_columns
+from backprop_engine.data.dataset import Dataset
+from backprop_engine.data.table import Table, table_from_columns, table_from_rows
+from backprop_engine.data.targets import TargetNeeded
+from backprop_engine.errors import InputError, suggestion
+from backprop_engine.lessons import library
+from backprop_engine.lessons.reading import read_document
+from backprop_engine.lessons.schema import DataSpec, Lesson
+from backprop_engine.lessons.settings import Settings, apply_settings
+
+__all__ = ["TargetNeeded", "build_dataset", "load", "load_columns", "read_lesson", "with_rows"]
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".xlsx", ".xls", ".ods")
+_NO_SETTINGS = Settings()
+
+
+def load(source: str | Path, settings: Settings = _NO_SETTINGS) -> tuple[Lesson, Dataset]:
+    """A built-in lesson's name, a lesson file, or a bare table, which gets careful defaults."""
+    if Path(source).suffix.lower() in TABLE_SUFFIXES:
+        from backprop_engine.data.defaults import data_settings, load_bare
+
+        data = data_settings({"file": _absolute(Path(), str(source))}, settings)
+        return load_bare(_table(data, Path()), data, settings)
+    lesson = read_lesson(source, settings)
+    return lesson, build_dataset(lesson)
+
+
+def read_lesson(source: str | Path, settings: Settings = _NO_SETTINGS) -> Lesson:
+    """A built-in lesson or a lesson file. Its table's path is made absolute, and not yet read."""
+    path, names = Path(source), library.names()
+    if str(source).lower() in names:
+        lesson = apply_settings(library.document(str(source).lower()), settings)
+    elif path.suffix.lower() == ".toml":
+        try:
+            lesson = apply_settings(read_document(path), settings)
+        except InputError as error:
+            if str(path) in str(error):
+                raise
+            raise InputError(f"{path}: {error}") from error
+    else:
+        is_name = not path.suffix and not os.path.lexists(path)
+        raise InputError(
+            f"{str(source)!r} is not a built-in lesson, a lesson file (.toml) or a table "
+            f"({', '.join(TABLE_SUFFIXES)}). "
+            + (suggestion(str(source), names) if is_name else "Give the file one of these endings.")
+        )
+    if lesson.data.file is None:
+        return lesson
+    return replace(lesson, data=replace(lesson.data, file=_absolute(path.parent, lesson.data.file)))
+
+
+def build_dataset(lesson: Lesson, folder: Path = Path()) -> Dataset:
+    """`folder` is where a relative `data.file` starts from."""
+    return _build(lesson, _table(lesson.data, folder))
+
+
+def load_columns(
+    columns: Mapping[Any, Any], settings: Settings = _NO_SETTINGS, lesson: Lesson | None = None
+) -> tuple[Lesson, Dataset]:
+    """A DataFrame, or a dict of arrays: with a bare table's defaults, or as `lesson` says.
+
+    The lesson that comes back names no source of rows; `with_rows` puts them in place.
+    """
+    from backprop_engine.data.defaults import data_settings, load_bare
+    from backprop_engine.lessons.settings import changed
+
+    table = table_from_columns(columns)
+    if lesson is None:
+        return load_bare(table, data_settings({}, settings), settings)
+    lesson = changed(lesson, settings)
+    return lesson, _build(lesson, table)
+
+
+def with_rows(lesson: Lesson, dataset: Dataset) -> Lesson:
+    """The same run with its used rows in place, so that it needs no table."""
+    fields = dataset.encoding.input_fields + dataset.encoding.target_fields
+    rows = tuple(
+        tuple(
+            field.text(value) if field.categories or value != value else value
+            for field, value in zip(fields, row, strict=True)
+        )
+        for row in dataset.raw.tolist()
+    )
+    data = DataSpec(
+        columns=tuple(field.name for field in fields),
+        rows=rows,
+        target=tuple(field.name for field in dataset.encoding.target_fields),
+        task=dataset.encoding.task,
+        categorical=tuple(field.name for field in fields if field.categories),
+        features=lesson.data.features,
+        scale=lesson.data.scale,
+        test_fraction=lesson.data.test_fraction,
+        stratify=lesson.data.stratify,
+    )
+    return replace(lesson, data=data)
+
+
+def _build(lesson: Lesson, table: Table) -> Dataset:
+    return build(lesson, table, read_columns(table, lesson.data.decimal, lesson.data.merge_case))
+
+
+def _absolute(folder: Path, file: str) -> str:
+    if "\0" in file:
+        raise InputError(f"data.file: {file!r:.60} is not a path. Name a table.")
+    return os.path.realpath(folder / file)
+
+
+def _table(data: DataSpec, folder: Path) -> Table:
+    if data.file:
+        from backprop_engine.data.reading import read_table
+
+        return read_table(folder / data.file, data.sheet, data.header, data.targets)
+    if data.generator:
+        from backprop_engine.data.generators import generate
+
+        return generate(data.generator, data.samples, data.noise)
+    if not data.rows:
+        raise InputError(
+            "data has no rows. Give data.columns and data.rows, or data.file, or data.generator."
+        )
+    return table_from_rows(data.columns, data.rows)

@@ -1,0 +1,1 @@
+"""Lesson files: their keys, and how they are read, changed and written."""

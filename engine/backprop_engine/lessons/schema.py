@@ -1,0 +1,89 @@
+"""The keys of a lesson file, with their defaults. docs/lessons.md says what each means."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+from backprop_engine.network.shape import BiasMode
+
+Count = Annotated[int, Meta(ge=1)]
+NotNegative = Annotated[float, Meta(ge=0)]
+Fraction = Annotated[float, Meta(ge=0, lt=1)]
+Cell = int | float | str | bool
+Task = Literal["regression", "classification"]
+
+
+class Section(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class DataSpec(Section, frozen=True):
+    columns: tuple[str, ...] = ()
+    rows: tuple[tuple[Cell, ...], ...] = ()
+    file: str | None = None
+    sheet: str | None = None
+    # These two are found from the table unless given.
+    header: bool | None = None
+    decimal: Literal[".", ","] | None = None
+    generator: str | None = None
+    samples: Count | None = None
+    noise: NotNegative | None = None
+    target: str | tuple[str, ...] = ()
+    task: Task | None = None
+    missing: Literal["fill", "drop"] = "fill"
+    categorical: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    merge_case: bool = False
+    features: tuple[str, ...] = ()
+    scale: Literal["none", "standard"] = "none"
+    test_fraction: Fraction = 0.0
+    stratify: bool = False
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return (self.target,) if isinstance(self.target, str) else self.target
+
+
+class LayerSpec(Section, frozen=True):
+    units: Count
+    activation: str = "identity"
+    weights: tuple[tuple[float, ...], ...] | None = None
+    init: str = "glorot_normal"
+    biases: float | tuple[float, ...] = 0.0
+    bias: BiasMode = "trained"
+
+
+class TrainingSpec(Section, frozen=True):
+    loss: str = "mse"
+    reduction: Literal["mean", "sum"] = "mean"
+    optimizer: str = "sgd"
+    learning_rate: NotNegative = 0.1
+    momentum: Fraction = 0.9
+    betas: tuple[Fraction, Fraction] = (0.9, 0.999)
+    # Each optimizer has its own default.
+    epsilon: Annotated[float, Meta(gt=0)] | None = None
+    epochs: Annotated[int, Meta(ge=0)] = 1
+    batch_size: Count | Literal["all"] = 1
+    shuffle: bool = False
+    l1: NotNegative = 0.0
+    l2: NotNegative = 0.0
+    mistakes: tuple[str, ...] = ()
+
+
+class PracticeSpec(Section, frozen=True):
+    step: Count = 1
+    ask: tuple[str, ...] = ()
+
+
+class Lesson(Section, frozen=True):
+    data: DataSpec
+    layers: tuple[LayerSpec, ...]
+    format: Literal[1] = 1
+    title: str = ""
+    about: str = ""
+    credit: str = ""
+    seed: Annotated[int, Meta(ge=0)] = 0
+    dtype: Literal["float64", "float32"] = "float64"
+    notation: str = "standard"
+    training: TrainingSpec = field(default_factory=TrainingSpec)
+    practice: PracticeSpec = field(default_factory=PracticeSpec)

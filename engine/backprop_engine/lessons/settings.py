@@ -1,0 +1,162 @@
+"""Changes to a lesson from outside its file: `--set KEY=VALUE` and the short forms."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from backprop_engine.errors import InputError
+from backprop_engine.lessons.checks import check_name
+from backprop_engine.lessons.reading import Document, to_document, to_lesson, to_section
+from backprop_engine.lessons.schema import Lesson
+from backprop_engine.maths.activations import ACTIVATIONS
+
+Change = tuple[list[str | int], object]
+
+_SHORT_FORMS = {
+    "target": "data.target",
+    "task": "data.task",
+    "lr": "training.learning_rate",
+    "optimizer": "training.optimizer",
+    "batch_size": "training.batch_size",
+    "seed": "seed",
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`set` has the last word. Any value may also be text, as typed: `hidden="8,8"`."""
+
+    set: Sequence[str] = ()
+    target: str | Sequence[str] | None = None
+    task: str | None = None
+    hidden: str | Sequence[int] | None = None
+    activation: str | None = None
+    lr: float | str | None = None
+    optimizer: str | None = None
+    batch_size: int | str | None = None
+    seed: int | str | None = None
+
+    def changes(self) -> list[Change]:
+        """Every setting but `hidden` and `activation`, as a key's path and its value."""
+        pairs = [(key, getattr(self, name)) for name, key in _SHORT_FORMS.items()]
+        for setting in self.set:
+            key, equals, value = setting.partition("=")
+            if not equals:
+                raise InputError(
+                    f"--set {setting!r:.60} has no value. "
+                    "Write KEY=VALUE, as training.learning_rate=0.1."
+                )
+            pairs.append((key.strip(), value.strip()))
+        return [_change(key, value) for key, value in pairs if value is not None]
+
+
+def changed(lesson: Lesson, settings: Settings) -> Lesson:
+    return apply_settings(to_document(lesson), settings)
+
+
+def apply_settings(document: Document, settings: Settings) -> Lesson:
+    """The checked lesson that `document` becomes. The document is used up."""
+    if settings.hidden is not None or settings.activation is not None:
+        document = to_document(to_section(document, Lesson))
+        if settings.hidden is not None:
+            _replace_hidden(document["layers"], hidden_sizes(settings.hidden))
+        if settings.activation is not None:
+            _set_activation(document["layers"][:-1], settings.activation)
+    for path, value in settings.changes():
+        put(document, path, value)
+    return to_lesson(document)
+
+
+def hidden_sizes(hidden: str | Sequence[int]) -> list[int]:
+    if not isinstance(hidden, str):
+        return list(hidden)
+    words = re.findall(r"[^\s,x×\[\]]+", hidden.lower())
+    if words in (["0"], ["none"]):
+        return []
+    if not all(re.fullmatch("[1-9][0-9]{0,17}", word) for word in words):
+        raise InputError(
+            f"--hidden {hidden!r:.60}: give each hidden layer's units, as 8,8, or 0 for no layer."
+        )
+    return [int(word) for word in words]
+
+
+def _replace_hidden(layers: list[Document], sizes: list[int]) -> None:
+    if any("weights" in layer for layer in layers):
+        raise InputError(
+            "--hidden cannot be used here: the lesson gives its weights, which fit only its own "
+            "layers. Remove layers[].weights from a copy of the lesson, or choose another."
+        )
+    model = layers[0] if len(layers) > 1 else {"activation": "tanh"}
+    # A list of biases fits only the old size.
+    model = {key: value for key, value in model.items() if not isinstance(value, tuple | list)}
+    layers[:-1] = [{**model, "units": units} for units in sizes]
+
+
+def _set_activation(hidden: list[Document], activation: str) -> None:
+    check_name("--activation", activation.lower(), ACTIVATIONS)
+    if not hidden:
+        raise InputError(
+            "--activation is for hidden layers, and there are none. "
+            f"Add --hidden 4, or use --set layers.1.activation={activation}."
+        )
+    for layer in hidden:
+        layer["activation"] = activation.lower()
+
+
+def _change(key: str, value: object) -> Change:
+    words = re.findall(r"[^.\[\],]+", key) or [key]
+    path = [int(word) - 1 if re.fullmatch("[0-9]{1,9}", word) else word for word in words]
+    return path, _typed(path, value) if isinstance(value, str) else value
+
+
+def _typed(path: list[str | int], text: str) -> object:
+    """A value as it is typed in a shell, where quotes and brackets are a nuisance."""
+    from msgspec.inspect import StrType
+
+    from backprop_engine.lessons.keys import is_list, options, type_at
+
+    kind = type_at(path)
+    value = _literal(text)
+    if path[-1] in ("activation", "init", "loss", "optimizer", "task"):
+        return str(value).lower()
+    if text.startswith(("[", '"', "'")) and value != text:
+        return value
+    if is_list(kind) and text.startswith("[") and text.endswith("]"):
+        text = text[1:-1]
+    if any(isinstance(option, StrType) for option in options(kind)):
+        return text
+    if is_list(kind) and (len(options(kind)) == 1 or "," in text):
+        return [_typed([*path, 0], word.strip()) for word in text.split(",") if word.strip()]
+    return value
+
+
+def _literal(text: str) -> object:
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    with suppress(ValueError, RecursionError):
+        return tomllib.loads(f"value = {text}")["value"]
+    with suppress(ValueError):
+        return float(text)
+    return text
+
+
+def put(document: Document, path: list[str | int], value: object) -> None:
+    from backprop_engine.lessons.keys import dotted
+
+    holder: Any = document
+    for depth, part in enumerate(path):
+        count = len(holder) if isinstance(holder, list) else 0
+        if not (0 <= part < count if isinstance(part, int) else isinstance(holder, dict)):
+            raise InputError(
+                f"Cannot set {dotted(path)}: {dotted(path[:depth])} has {count} entries, counted "
+                "from 1. Name one of them, or set the whole key."
+            )
+        if depth == len(path) - 1:
+            holder[part] = value
+        else:
+            inner = holder.get(part, {}) if isinstance(holder, dict) else holder[part]
+            holder[part] = list(inner) if isinstance(inner, tuple) else inner
+            holder = holder[part]
