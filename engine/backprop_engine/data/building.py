@@ -40,7 +40,7 @@ def build(
         )
     required = [*targets, *inputs] if data.missing == "drop" else targets
     rows = complete_rows(table, [columns[name] for name in required])
-    used = {name: _take(columns[name], rows, name in categorical) for name in [*inputs, *targets]}
+    used = {name: columns[name].of_rows(rows, name in categorical) for name in [*inputs, *targets]}
     plan = plan_targets(lesson, [used[name] for name in targets])
     used |= {column.name: column for column in plan.columns}
     train, test = _split(lesson, plan)
@@ -72,14 +72,6 @@ def complete_rows(table: Table, required: list[Column]) -> Indices:
                 'Fill that column, choose another target, or set data.missing = "fill".'
             )
     return np.flatnonzero(complete)
-
-
-def _take(column: Column, rows: Indices, categorical: bool) -> Column:
-    if column.doubt and not categorical:
-        raise InputError(column.doubt)
-    if categorical or column.labels is not None:
-        return column.as_category(rows)
-    return column if len(rows) == len(column.values) else Column(column.name, column.values[rows])
 
 
 def _split(lesson: Lesson, plan: Targets) -> tuple[Indices, Indices]:

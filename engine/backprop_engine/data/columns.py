@@ -11,6 +11,7 @@ import numpy as np
 from backprop_engine.arrays import Array, Indices
 from backprop_engine.data.numerals import Readings, readings
 from backprop_engine.data.table import BETWEEN, Table, cell_text
+from backprop_engine.errors import InputError
 
 MISSING = frozenset({"", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "nat"})
 # Among words these may be real answers; among numbers they are gaps.
@@ -34,7 +35,17 @@ class Column:
     @cached_property
     def levels(self) -> Array:
         """Its different values, sorted."""
-        return np.unique(self.values[~np.isnan(self.values)])
+        # np.unique would import numpy.ma, which takes longer than loading a lesson.
+        known = np.sort(self.values[~np.isnan(self.values)])
+        return np.concatenate([known[:1], known[1:][known[1:] != known[:-1]]])
+
+    def of_rows(self, rows: Indices, categorical: bool) -> "Column":
+        """The column as it is used, which it must not be while in doubt."""
+        if self.doubt and not categorical:
+            raise InputError(self.doubt)
+        if categorical or self.labels is not None:
+            return self.as_category(rows)
+        return self if len(rows) == len(self.values) else Column(self.name, self.values[rows])
 
     def as_category(self, rows: Indices | slice = slice(None)) -> "Column":
         """These rows with the labels that they use. Numbers sort by value."""

@@ -85,7 +85,7 @@ class Encoding(Struct, frozen=True):
         values = raw[:, -len(self.target_fields) :]
         if len(self.targets) == len(self.target_fields):
             return values.copy(order="C")
-        return (values == np.arange(len(self.targets))).astype(np.float64)
+        return np.array(values == np.arange(len(self.targets)), np.float64)
 
     def encode(self, table: Table, decimal: str | None = None) -> Array:
         """The network's inputs for every row of a new table. Other columns are passed over."""

@@ -20,7 +20,7 @@ from backprop_engine.lessons.settings import Settings, apply_settings
 
 __all__ = ["TargetNeeded", "build_dataset", "load", "load_columns", "read_lesson", "with_rows"]
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".xlsx", ".xls", ".ods")
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".xlsx", ".xlsm", ".xls", ".ods")
 _NO_SETTINGS = Settings()
 
 

@@ -21,7 +21,8 @@ def split(
         order = order[np.argsort(strata[order], kind="stable")]
         if strata.dtype.kind == "i":
             # A class's only row is of more use for training than for testing.
-            spare = order[np.bincount(strata)[strata[order]] > 1]
+            classes = strata[order].astype(np.intp)
+            spare = order[np.bincount(classes)[classes] > 1]
             order = spare if len(spare) >= count else order
         # Even steps through rows sorted by class take from each in proportion, to within a row.
         order = order[(2 * np.arange(count) + 1) * len(order) // (2 * count)]

@@ -32,6 +32,13 @@ class Table:
     def where(self, row: int, name: str) -> str:
         return f"{self.place}, {self.line_word} {self.lines[row]}, column {name!r}"
 
+    def cells(self, name: str) -> list[str]:
+        """A column as text. From a file it is as written, less the spaces around each cell."""
+        column = self.columns[self.names.index(name)]
+        if isinstance(column, str):
+            return [cell.strip() for cell in column.split(BETWEEN)]
+        return [cell_text(value) for value in column.tolist()]
+
     def match(self, word: str) -> str | None:
         """The column so named, in any letter case and spacing."""
         if word in self.names:

@@ -36,6 +36,8 @@ class Targets(NamedTuple):
 
 
 def target_names(data: DataSpec, table: Table) -> tuple[str, ...]:
+    if data.generator and not data.targets:
+        return table.names[-1:]
     if not any(data.targets):
         raise TargetNeeded(table.place, table.names)
     return table.find("data.target", data.targets)

@@ -31,11 +31,11 @@ def text(name: str) -> str:
 
 
 def title(name: str) -> str:
-    return str(_introduction(name)["title"])
+    return str(_introduction(name).get("title", name))
 
 
 def about(name: str) -> str:
-    return str(_introduction(name)["about"])
+    return str(_introduction(name).get("about", ""))
 
 
 def _introduction(name: str) -> Document:

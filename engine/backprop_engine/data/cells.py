@@ -1,0 +1,149 @@
+"""A file's rows as text cells, exactly as written: 007 stays 007."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from backprop_engine import files, limits
+from backprop_engine.data.numerals import readings
+from backprop_engine.data.table import check_size
+from backprop_engine.errors import InputError
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+# So many rows at the top decide the separator and the header.
+SAMPLE_ROWS = 200
+
+# The line that a row ends on, counted from 1, and its cells.
+Row = tuple[int, list[str]]
+
+_WIDE_GAP = "  "
+_SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
+_ALIGNED = {" ": "spaces", _WIDE_GAP: "two or more spaces"}
+
+
+class Cells(NamedTuple):
+    place: str
+    # Rows with something in them. They are read as they are asked for, once.
+    rows: Iterator[Row]
+    line_word: str
+    notes: tuple[str, ...]
+
+
+def read_cells(path: Path, sheet: str | None = None) -> Cells:
+    """CSV, TSV, aligned text or a workbook. `reading.read_table` also finds the header."""
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        from backprop_engine.data.workbooks import read_sheet
+
+        place, rows, notes = read_sheet(path, sheet)
+        return Cells(place, _filled(rows), "row", notes)
+    if sheet is not None:
+        raise InputError(f"data.sheet: {path.name} is not a workbook. Remove the key.")
+    text = files.read_text(path, limits.MAX_TABLE_BYTES).lstrip("\ufeff")
+    if "\0" in text:
+        raise InputError(f"{path.name} is not text. Save it as CSV, or as a workbook named .xlsx.")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    separator = _find_separator(text)
+    _refuse_early(text, separator, path.name)
+    note = f"Cells are separated by {(_SEPARATORS | _ALIGNED)[separator]}."
+    return Cells(path.name, _filled(_rows(text, separator, path.name)), "line", (note,))
+
+
+def _filled(rows: Iterator[Row]) -> Iterator[Row]:
+    return (row for row in rows if row[1] and (row[1][0].strip() or "".join(row[1]).strip()))
+
+
+def _blocks(text: str) -> Iterator[io.StringIO]:
+    # A StringIO takes four bytes a character, so each gets only a part of the text.
+    start = 0
+    while start < len(text):
+        stop = text.find("\n", start + 65_536) + 1 or len(text)
+        yield io.StringIO(text[start:stop])
+        start = stop
+
+
+def _rows(text: str, separator: str, place: str) -> Iterator[Row]:
+    lines: Iterator[str] = chain.from_iterable(_blocks(text))
+    if separator == _WIDE_GAP:
+        lines, separator = (re.sub(r"\s{2,}|\t", "\t", line.strip()) for line in lines), "\t"
+    elif separator == " ":
+        lines = (line.strip().replace("\t", " ") for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    line = 0
+    try:
+        for cells in reader:
+            line = reader.line_num
+            yield line, cells
+    except csv.Error as error:
+        raise InputError(
+            f'{place}, line {line + 1}: a cell that opens with a quote (") does not end with one '
+            f'({error}). Close it, and write a quote inside a cell as "".'
+        ) from error
+
+
+class _Fit(NamedTuple):
+    """How well a separator splits the top of a file."""
+
+    # The share of rows that have the usual width, and of their cells that are numbers.
+    even: float
+    numbers: float
+    rows: list[list[str]]
+
+    @property
+    def score(self) -> float:
+        return self.even + self.numbers
+
+
+def _fit(text: str, separator: str) -> _Fit:
+    rows: list[list[str]] = []
+    # A quote in the wrong place ends the sample. If this separator wins, the reading reports it.
+    with suppress(InputError):
+        rows.extend(cells for _, cells in islice(_filled(_rows(text, separator, "")), SAMPLE_ROWS))
+    width = usual_width(rows)
+    if width < 2:
+        return _Fit(0, 0, [])
+    even = [cells for cells in rows if len(cells) == width]
+    cells = [cell.strip() for row in even[-20:] for cell in row[:100] if cell.strip()]
+    numbers = sum(readings(cell).is_number for cell in cells) / max(len(cells), 1)
+    return _Fit(len(even) / len(rows), numbers, even)
+
+
+def usual_width(rows: list[list[str]]) -> int:
+    """The width that holds the most cells, so that a few title lines cannot outvote a table."""
+    counts = Counter(map(len, rows))
+    return max(counts, key=lambda width: (counts[width] * min(width, 3), width), default=0)
+
+
+def _find_separator(text: str) -> str:
+    sample = text[: text.find("\n", 1_000_000) + 1 or None]
+    fits = {separator: _fit(sample, separator) for separator in _SEPARATORS if separator in sample}
+    fits = {separator: fit for separator, fit in fits.items() if fit.rows}
+    best = max(fits, key=lambda separator: fits[separator].score, default=None)
+    # Text has spaces in it, so they count as separators only where nothing else clearly does.
+    if best is None or fits[best].even < 0.6 or _may_be_aligned(best, fits[best]):
+        fits |= {separator: _fit(sample, separator) for separator in (_WIDE_GAP, " ")}
+    return max(fits, key=lambda separator: fits[separator].score, default=",")
+
+
+def _may_be_aligned(separator: str, fit: _Fit) -> bool:
+    lines = [separator.join(cells) for cells in fit.rows[-20:]]
+    if separator == ",":
+        return not any(re.search(r"(?<!\d),|,(?!\d)", line) for line in lines)
+    return separator == "\t" and all(_WIDE_GAP in line.strip() for line in lines)
+
+
+def _refuse_early(text: str, separator: str, place: str) -> None:
+    """Counting is far quicker than reading. With quotes a line need not be a row, so none is."""
+    lines = text.count("\n")
+    width = text.count(separator) // (lines + 1) + 1 if separator in _SEPARATORS else 1
+    if lines <= limits.MAX_ROWS and lines * width <= limits.MAX_ENCODED_CELLS:
+        return
+    if '"' not in text.partition("\n")[2]:
+        empty = sum(1 for _ in re.finditer(r"\n[ \t,;|]*(?=\n)", text))
+        check_size(place, lines - empty - SAMPLE_ROWS, width)

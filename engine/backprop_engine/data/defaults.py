@@ -1,0 +1,185 @@
+"""The lesson for a bare table. Each choice is kept with its reason, and can be overridden."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from backprop_engine.data.building import build, complete_rows
+from backprop_engine.data.columns import Column, read_columns
+from backprop_engine.data.dataset import Dataset, Decision
+from backprop_engine.data.screening import case_variants, reasons_to_leave_out
+from backprop_engine.data.table import Table
+from backprop_engine.data.targets import target_names
+from backprop_engine.errors import InputError
+from backprop_engine.lessons.checks import check_data
+from backprop_engine.lessons.keys import dotted
+from backprop_engine.lessons.reading import Document, to_section
+from backprop_engine.lessons.schema import DataSpec, Lesson
+from backprop_engine.lessons.settings import Settings, apply_settings, put
+
+_MOST_NUMBERED_CLASSES = 10
+_FEWEST_ROWS_TO_SPLIT = 30
+_BATCH_SIZE = 32
+_UPDATES = 1000
+_RATES = {"adam": 0.005, "rmsprop": 0.003, "momentum": 0.01, "nesterov": 0.01}
+
+
+def data_settings(start: Document, settings: Settings) -> DataSpec:
+    """The settings' `data` keys, which are needed before the table can be read."""
+    document = {"data": dict(start)}
+    for path, value in settings.changes():
+        if path[0] == "data":
+            put(document, path, value)
+    data = to_section(document["data"], DataSpec, "data")
+    check_data(data)
+    return data
+
+
+class _Draft:
+    """A lesson in the making."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.given = {dotted(path): value for path, value in settings.changes()}
+        self.document: Document = {}
+        self.decisions: list[Decision] = []
+
+    def decide(self, key: str, value: Any, reason: str) -> Any:
+        """The value that holds: the user's if they gave one."""
+        put(self.document, list(key.split(".")), value)
+        if key in self.given:
+            value, reason = self.given[key], "your setting"
+        self.decisions.append(
+            Decision(key, json.dumps(value, ensure_ascii=False, default=str), reason)
+        )
+        return value
+
+
+def load_bare(table: Table, data: DataSpec, settings: Settings) -> tuple[Lesson, Dataset]:
+    draft = _Draft(settings)
+    names = target_names(data, table)
+    draft.document["title"] = Path(data.file).name if data.file else "Data in memory"
+    draft.document["data"] = {"file": data.file, "target": names[0] if len(names) == 1 else names}
+    columns = read_columns(table, data.decimal, data.merge_case)
+    reasons = _choose_columns(draft, table, data, columns, names)
+    ignored = table.find("data.ignore", data.ignore) if "data.ignore" in draft.given else reasons
+    used = [name for name in table.names if name not in ignored or name in names]
+    if variants := case_variants([columns[name] for name in used]):
+        reason = f"{variants[0]!r:.30} and {variants[1]!r:.30} look like one category"
+        if draft.decide("data.merge_case", True, reason):
+            columns = read_columns(table, data.decimal, merge_case=True)
+    required = used if data.missing == "drop" else names
+    rows = complete_rows(table, [columns[name] for name in required])
+    categorical = table.find("data.categorical", data.categorical)
+    targets = [columns[name].of_rows(rows, name in categorical) for name in names]
+    task = draft.decide("data.task", *_task(targets, draft))
+    if any(columns[name].missing for name in used if name not in names):
+        reason = "a missing input gets the training rows' median, or their commonest category"
+        draft.decide("data.missing", "fill", reason)
+    draft.decide("data.scale", "standard", "columns of like size train evenly")
+    training_rows = _choose_split(draft, len(rows), task)
+    _choose_network(draft, targets, task)
+    _choose_training(draft, training_rows)
+    # The target is in the draft already, under the name that the table gives it.
+    lesson = apply_settings(draft.document, replace(settings, target=None))
+    kept = {name: f"kept, though {why}" for name, why in reasons.items() if name not in ignored}
+    decisions = (*draft.decisions, _layers_decision(lesson, settings, draft))
+    return lesson, build(lesson, table, columns, decisions, reasons | kept)
+
+
+def _choose_columns(
+    draft: _Draft,
+    table: Table,
+    data: DataSpec,
+    columns: dict[str, Column],
+    targets: tuple[str, ...],
+) -> dict[str, str]:
+    wanted = {*targets, *table.find("data.categorical", data.categorical)}
+    reasons = reasons_to_leave_out([columns[name] for name in table.names if name not in wanted])
+    if len(reasons) + len(targets) == len(columns) and reasons and "data.ignore" not in draft.given:
+        listed = "; ".join(f"{name!r} is {why}" for name, why in list(reasons.items())[:5])
+        raise InputError(
+            f"{table.place} has no column to use as an input: {listed}. "
+            "Add a column, or keep these with --set data.ignore=[]."
+        )
+    if reasons or data.ignore:
+        draft.decide("data.ignore", list(reasons), "a network cannot learn from these")
+    return reasons
+
+
+def _task(targets: list[Column], draft: _Draft) -> tuple[str, str]:
+    first = targets[0]
+    distinct, rows = len(first.levels), len(first.values)
+    if first.labels is not None:
+        if distinct > max(20, rows / 2) and "data.task" not in draft.given:
+            raise InputError(
+                f"data.target: {first.name!r} is text with {distinct:,} different values in "
+                f"{rows:,} rows, such as {first.labels[0]!r:.40}, which is too few rows for each "
+                "class. Choose another column, or insist with --task classification."
+            )
+        return "classification", f"the target is one of {distinct:,} labels"
+    if "entropy" in str(draft.given.get("training.loss")):
+        return "classification", "the loss is a cross-entropy"
+    if all(set(target.levels[:3].tolist()) == {0, 1} for target in targets):
+        return "classification", "the target is 0 or 1"
+    is_whole = bool((first.levels == np.floor(first.levels)).all())
+    if len(targets) == 1 and is_whole and 2 <= distinct <= min(_MOST_NUMBERED_CLASSES, rows / 2):
+        return "classification", f"the target has only {distinct} values, all whole numbers"
+    return "regression", "the target is a quantity"
+
+
+def _choose_split(draft: _Draft, rows: int, task: str) -> int:
+    if rows < _FEWEST_ROWS_TO_SPLIT:
+        fraction = draft.decide("data.test_fraction", 0.0, f"{rows} rows are too few to spare any")
+    else:
+        fraction = draft.decide("data.test_fraction", 0.2, "random rows, kept back to test on")
+    if fraction and task == "classification":
+        draft.decide("data.stratify", True, "each class gets its share of the test rows")
+    return max(round(rows * (1 - fraction)), 1)
+
+
+def _choose_network(draft: _Draft, targets: list[Column], task: str) -> None:
+    units = len(targets) if len(targets) > 1 or task == "regression" else len(targets[0].levels)
+    if task == "regression":
+        loss, reason = "mse", "the usual loss for a quantity"
+    elif len(targets) == 1 and units == 2:
+        loss, reason = "binary_cross_entropy", "the usual loss for two classes"
+    elif len(targets) == 1 or np.allclose(sum(target.values for target in targets), 1):
+        loss, reason = "cross_entropy", "the usual loss for one class out of several"
+    else:
+        loss, reason = "binary_cross_entropy", "each target is a yes or a no"
+    chosen = draft.decide("training.loss", loss, reason)
+    if task == "regression":
+        output = "identity"
+    elif chosen == "binary_cross_entropy":
+        output, units = "sigmoid", 1 if len(targets) == 1 and units == 2 else units
+    else:
+        output = "sigmoid" if len(targets) > 1 and loss != "cross_entropy" else "softmax"
+    if units == 1 and output == "softmax":
+        output = "sigmoid"
+    draft.document["layers"] = [
+        {"units": 16, "activation": "relu"},
+        {"units": units, "activation": output},
+    ]
+
+
+def _choose_training(draft: _Draft, rows: int) -> None:
+    optimizer = draft.decide("training.optimizer", "adam", "it needs the least tuning")
+    rate = _RATES.get(str(optimizer), 0.05)
+    draft.decide("training.learning_rate", rate, f"it suits {optimizer} on scaled inputs")
+    draft.decide("training.batch_size", _BATCH_SIZE, "steadier than one row, quicker than all")
+    draft.decide("training.shuffle", True, "files are often sorted")
+    epochs = min(max(round(_UPDATES / -(-rows // _BATCH_SIZE), -1), 10), 200)
+    draft.decide("training.epochs", int(epochs), "enough to learn, and short of learning by heart")
+
+
+def _layers_decision(lesson: Lesson, settings: Settings, draft: _Draft) -> Decision:
+    layers = ", ".join(
+        f'{{units = {layer.units}, activation = "{layer.activation}"}}' for layer in lesson.layers
+    )
+    is_given = settings.hidden is not None or settings.activation is not None
+    is_given = is_given or any(key.startswith("layers") for key in draft.given)
+    reason = "your setting" if is_given else "small enough to read; --hidden changes it"
+    return Decision("layers", f"[{layers}]", reason)

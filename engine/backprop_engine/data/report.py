@@ -1,0 +1,92 @@
+"""How a source was read and encoded, as a JSON document and as lines of text."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from backprop_engine.data.dataset import ColumnNote, Dataset
+from backprop_engine.data.encoding import Field
+from backprop_engine.text import number, printable
+
+
+def document(dataset: Dataset) -> dict[str, Any]:
+    """`x` and `y` are encoded, unscaled and in the file's order. Rows count from 1."""
+    encoding, reading = dataset.encoding, dataset.reading
+    return {
+        "rows": len(dataset.x),
+        "dropped": reading.dropped,
+        "columns": msgspec.to_builtins(list(reading.columns)),
+        "task": encoding.task,
+        "inputs": list(encoding.inputs),
+        "targets": list(encoding.targets),
+        "classes": list(encoding.classes),
+        "test_rows": (dataset.test + 1).tolist(),
+        "notes": list(reading.notes),
+        "decisions": msgspec.to_builtins(list(reading.decisions)),
+        "x": encoding.unscaled_x(dataset.raw).tolist(),
+        "y": encoding.unscaled_y(dataset.raw).tolist(),
+    }
+
+
+def lines(dataset: Dataset) -> list[str]:
+    """Plain text, safe to print. A line may be long: wrap it where it is shown."""
+    return [printable(line) for line in _lines(dataset)]
+
+
+def _lines(dataset: Dataset) -> Iterator[str]:
+    encoding, reading = dataset.encoding, dataset.reading
+    rows = f"Rows: {len(dataset.x):,} used"
+    if len(dataset.test):
+        rows += f" ({len(dataset.train):,} to train on, {len(dataset.test):,} to test on)"
+    if reading.dropped:
+        rows += f"; {reading.dropped:,} dropped for a missing value"
+    yield f"{rows}."
+    yield f"Task: {encoding.task}."
+    yield from reading.notes
+    yield ""
+    yield from _column_table(dataset)
+    yield ""
+    for title, names, scaling in (
+        ("Inputs", encoding.inputs, encoding.x_scaling),
+        ("Outputs", encoding.targets, encoding.y_scaling),
+    ):
+        scaled = ", numbers scaled to mean 0 and spread 1" if scaling.mean else ""
+        yield f"{title} ({len(names):,}{scaled}): {_some(names, 30)}"
+    if reading.decisions:
+        yield from ("", "Decisions (change one with --set KEY=VALUE):")
+        yield from (f"  {decision}" for decision in reading.decisions)
+
+
+def _column_table(dataset: Dataset) -> Iterator[str]:
+    fields = dataset.encoding.input_fields + dataset.encoding.target_fields
+    positions = {field.name: index for index, field in enumerate(fields)}
+    table = [("Column", "Kind", "Missing", "")]
+    for note in dataset.reading.columns:
+        remark = note.reason
+        if note.kind != "ignored":
+            index = positions[note.name]
+            remark = _remark(note, fields[index], dataset, index)
+        table.append((note.name, note.kind, f"{note.missing:,}", remark))
+    width = min(max(len(row[0]) for row in table), 40)
+    for name, kind, missing, remark in table:
+        yield f"{name:<{width}}  {kind:<8}  {missing:>7}  {remark}".rstrip()
+
+
+def _remark(note: ColumnNote, field: Field, dataset: Dataset, index: int) -> str:
+    values = dataset.raw[:, index]
+    remark = _some(field.categories, 5) or (
+        f"{number(float(np.nanmin(values)))} to {number(float(np.nanmax(values)))}"
+    )
+    if note.role == "target":
+        return f"the target: {remark}"
+    if np.isnan(values).any():
+        remark += (
+            f"; filled with {field.text(field.fill) if field.categories else number(field.fill)}"
+        )
+    return f"{remark}; {note.reason}" if note.reason.startswith("kept") else remark
+
+
+def _some(names: Sequence[str], most: int) -> str:
+    return ", ".join(name[:60] for name in names[:most]) + (", …" if len(names) > most else "")
