@@ -10,7 +10,7 @@ import numpy as np
 
 from backprop_engine.arrays import Array, Indices
 from backprop_engine.data.numerals import Readings, readings
-from backprop_engine.data.table import BETWEEN, Table, cell_text
+from backprop_engine.data.table import BETWEEN, Table, cell_text, spelling_key, tidy
 from backprop_engine.errors import InputError
 
 MISSING = frozenset({"", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "nat"})
@@ -58,10 +58,10 @@ class Column:
         return Column(self.name, np.where(np.isnan(part.values), np.nan, codes), labels)
 
 
-def read_columns(table: Table, decimal: str | None, merge_case: bool) -> dict[str, Column]:
+def read_columns(table: Table, decimal: str | None, merge_spellings: bool) -> dict[str, Column]:
     texts = [cells for cells in table.columns if isinstance(cells, str) and "," in cells]
     has_commas = any(_DECIMAL_COMMA.search(cells) for cells in texts)
-    reader = _Reader(table, decimal, has_commas, merge_case)
+    reader = _Reader(table, decimal, has_commas, merge_spellings)
     return {
         name: reader.read(name, cells)
         for name, cells in zip(table.names, table.columns, strict=True)
@@ -73,7 +73,7 @@ class _Reader:
     table: Table
     decimal: str | None
     has_decimal_commas: bool
-    merge_case: bool
+    merge_spellings: bool
 
     def read(self, name: str, cells: str | Array) -> Column:
         if not isinstance(cells, str):
@@ -84,7 +84,7 @@ class _Reader:
         codes = np.array(
             [positions.setdefault(cell, len(positions)) for cell in cells.split(BETWEEN)]
         )
-        distinct = [" ".join(cell.split()) for cell in positions]
+        distinct = [tidy(cell) for cell in positions]
         read = [readings(cell) for cell in distinct]
         is_number = np.array([reading.is_number for reading in read])
         is_word = ~is_number & [cell.lower() not in MISSING_NUMBER for cell in distinct]
@@ -155,10 +155,10 @@ class _Reader:
         )
 
     def _words(self, name: str, distinct: list[str], codes: Indices, doubt: str) -> Column:
-        if self.merge_case:
+        if self.merge_spellings:
             by_count = np.argsort(-np.bincount(codes), kind="stable")
-            usual = {distinct[i].casefold(): distinct[i] for i in by_count[::-1]}
-            distinct = [usual[cell.casefold()] for cell in distinct]
+            usual = {spelling_key(distinct[i]): distinct[i] for i in by_count[::-1]}
+            distinct = [usual[spelling_key(cell)] for cell in distinct]
         labels = tuple(sorted({cell for cell in distinct if cell.lower() not in MISSING}))
         position = {label: index for index, label in enumerate(labels)}
         values = np.array([position.get(cell, np.nan) for cell in distinct], np.float64)

@@ -10,7 +10,7 @@ import numpy as np
 from backprop_engine.data.building import build, complete_rows
 from backprop_engine.data.columns import Column, read_columns
 from backprop_engine.data.dataset import Dataset, Decision
-from backprop_engine.data.screening import case_variants, reasons_to_leave_out
+from backprop_engine.data.screening import reasons_to_leave_out, spelling_variants
 from backprop_engine.data.table import Table
 from backprop_engine.data.targets import target_names
 from backprop_engine.errors import InputError
@@ -23,8 +23,8 @@ from backprop_engine.lessons.settings import Settings, apply_settings, put
 _MOST_NUMBERED_CLASSES = 10
 _FEWEST_ROWS_TO_SPLIT = 30
 _BATCH_SIZE = 32
-_UPDATES = 1000
-_RATES = {"adam": 0.005, "rmsprop": 0.003, "momentum": 0.01, "nesterov": 0.01}
+_UPDATES = 2000
+_RATES = {"adam": 0.003, "rmsprop": 0.003, "momentum": 0.01, "nesterov": 0.01}
 
 
 def data_settings(start: Document, settings: Settings) -> DataSpec:
@@ -62,14 +62,14 @@ def load_bare(table: Table, data: DataSpec, settings: Settings) -> tuple[Lesson,
     names = target_names(data, table)
     draft.document["title"] = Path(data.file).name if data.file else "Data in memory"
     draft.document["data"] = {"file": data.file, "target": names[0] if len(names) == 1 else names}
-    columns = read_columns(table, data.decimal, data.merge_case)
+    columns = read_columns(table, data.decimal, data.merge_spellings)
     reasons = _choose_columns(draft, table, data, columns, names)
     ignored = table.find("data.ignore", data.ignore) if "data.ignore" in draft.given else reasons
     used = [name for name in table.names if name not in ignored or name in names]
-    if variants := case_variants([columns[name] for name in used]):
+    if variants := spelling_variants([columns[name] for name in used]):
         reason = f"{variants[0]!r:.30} and {variants[1]!r:.30} look like one category"
-        if draft.decide("data.merge_case", True, reason):
-            columns = read_columns(table, data.decimal, merge_case=True)
+        if draft.decide("data.merge_spellings", True, reason):
+            columns = read_columns(table, data.decimal, merge_spellings=True)
     required = used if data.missing == "drop" else names
     rows = complete_rows(table, [columns[name] for name in required])
     categorical = table.find("data.categorical", data.categorical)
@@ -81,7 +81,7 @@ def load_bare(table: Table, data: DataSpec, settings: Settings) -> tuple[Lesson,
     draft.decide("data.scale", "standard", "columns of like size train evenly")
     training_rows = _choose_split(draft, len(rows), task)
     _choose_network(draft, targets, task)
-    _choose_training(draft, training_rows)
+    _choose_training(draft, training_rows, training_rows < len(rows))
     # The target is in the draft already, under the name that the table gives it.
     lesson = apply_settings(draft.document, replace(settings, target=None))
     kept = {name: f"kept, though {why}" for name, why in reasons.items() if name not in ignored}
@@ -160,15 +160,22 @@ def _choose_network(draft: _Draft, targets: list[Column], task: str) -> None:
     if units == 1 and output == "softmax":
         output = "sigmoid"
     draft.document["layers"] = [
-        {"units": 16, "activation": "relu"},
+        {"units": 16, "activation": "tanh"},
         {"units": units, "activation": output},
     ]
 
 
-def _choose_training(draft: _Draft, rows: int) -> None:
+def _choose_training(draft: _Draft, rows: int, is_split: bool) -> None:
     optimizer = draft.decide("training.optimizer", "adam", "it needs the least tuning")
     rate = _RATES.get(str(optimizer), 0.05)
-    draft.decide("training.learning_rate", rate, f"it suits {optimizer} on scaled inputs")
+    if rows <= 3 * _BATCH_SIZE:
+        rate, reason = max(rate, 0.02), "so few rows give few updates, so each must go far"
+    else:
+        reason = f"it suits {optimizer} on scaled inputs"
+    draft.decide("training.learning_rate", rate, reason)
+    if is_split:
+        l2 = min(float(f"{1 / rows:.1g}"), 0.01)
+        draft.decide("training.l2", l2, "the fewer the rows, the more large weights must cost")
     draft.decide("training.batch_size", _BATCH_SIZE, "steadier than one row, quicker than all")
     draft.decide("training.shuffle", True, "files are often sorted")
     epochs = min(max(round(_UPDATES / -(-rows // _BATCH_SIZE), -1), 10), 200)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from backprop_engine.arrays import Array, Indices
 from backprop_engine.data.columns import Column, read_columns
 from backprop_engine.data.features import Feature
-from backprop_engine.data.table import Table, cell_text, check_size
+from backprop_engine.data.table import Table, cell_text, check_size, spelling_key
 from backprop_engine.errors import InputError, suggestion
 from backprop_engine.lessons.schema import Task
 
@@ -90,7 +90,7 @@ class Encoding(Struct, frozen=True):
     def encode(self, table: Table, decimal: str | None = None) -> Array:
         """The network's inputs for every row of a new table. Other columns are passed over."""
         check_size(table.place, len(table), len(self.inputs), "inputs")
-        columns = read_columns(table, decimal, merge_case=False)
+        columns = read_columns(table, decimal, merge_spellings=False)
         raw = np.empty((len(table), len(self.input_fields)))
         for index, field in enumerate(self.input_fields):
             if (name := table.match(field.name)) is None:
@@ -149,14 +149,14 @@ def _raw_values(field: Field, column: Column, table: Table) -> Array:
             )
         return column.values
     column = column.as_category()
-    known = {label.casefold(): index for index, label in enumerate(field.categories)}
+    known = {spelling_key(label): index for index, label in enumerate(field.categories)}
     known |= {label: index for index, label in enumerate(field.categories)}
     # Codes such as 01 read as numbers where a new table has no words among them.
     padded = {label.lstrip("0") or "0": i for label, i in known.items() if label.isdigit()}
     known = padded | known
     positions = []
     for code, label in enumerate(column.labels or ()):
-        positions.append(known.get(label, known.get(label.casefold())))
+        positions.append(known.get(label, known.get(spelling_key(label))))
         if positions[-1] is None:
             place = table.where(int((column.values == code).argmax()), column.name)
             raise InputError(

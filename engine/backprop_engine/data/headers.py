@@ -8,6 +8,7 @@ from itertools import pairwise
 from backprop_engine.data.cells import Row, usual_width
 from backprop_engine.data.columns import MISSING_NUMBER
 from backprop_engine.data.numerals import readings
+from backprop_engine.data.table import tidy
 
 
 def is_number(cell: str) -> bool:
@@ -97,7 +98,7 @@ def column_names(header: Sequence[str]) -> tuple[str, ...]:
     names: dict[str, None] = {}
     seen: Counter[str] = Counter()
     for position, cell in enumerate(header, 1):
-        name = first = " ".join(cell.split()) or f"column{position}"
+        name = first = tidy(cell) or f"column{position}"
         while name in names:
             seen[first] += 1
             name = f"{first} ({seen[first] + 1})"

@@ -106,7 +106,9 @@ def with_rows(lesson: Lesson, dataset: Dataset) -> Lesson:
 
 
 def _build(lesson: Lesson, table: Table) -> Dataset:
-    return build(lesson, table, read_columns(table, lesson.data.decimal, lesson.data.merge_case))
+    return build(
+        lesson, table, read_columns(table, lesson.data.decimal, lesson.data.merge_spellings)
+    )
 
 
 def _absolute(folder: Path, file: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from backprop_engine.data.columns import Column
+from backprop_engine.data.table import spelling_key
 
 _ID_NAME = re.compile(
     r"(?i:(^|[\s_.-])(id|no|nr|number|index|idx|key|row|rownames|uuid)\.?$|^id[\s_.-]|^#$|^unnamed)"
@@ -54,8 +55,8 @@ def _counts_rows(column: Column) -> bool:
     return values[0] in (0, 1) and bool((values == values[0] + np.arange(len(values))).all())
 
 
-def case_variants(inputs: Sequence[Column]) -> list[str]:
-    """Spellings of one word that differ only in letter case, such as "male" and "Male".
+def spelling_variants(inputs: Sequence[Column]) -> list[str]:
+    """Two or more spellings of one word, such as "male" and "Male".
 
     Where any pair could be codes, such as the genotypes Aa and AA, none is reported.
     """
@@ -63,7 +64,7 @@ def case_variants(inputs: Sequence[Column]) -> list[str]:
     for column in inputs:
         spellings: dict[str, list[str]] = {}
         for label in column.labels or ():
-            spellings.setdefault(label.casefold(), []).append(label)
+            spellings.setdefault(spelling_key(label), []).append(label)
         for word, forms in spellings.items():
             if len(forms) > 1:
                 usual = {word, word.upper(), word.title(), word.capitalize()}

@@ -1,6 +1,7 @@
 """Named columns of cells, before anything is decided about what they mean."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -65,8 +66,18 @@ class Table:
         return tuple(dict.fromkeys(found))
 
 
+def tidy(cell: str) -> str:
+    """Without differences that cannot be seen: spaces, and how an accent is stored."""
+    return unicodedata.normalize("NFC", " ".join(cell.replace("\u200b", "").split()))
+
+
+def spelling_key(label: str) -> str:
+    """The same for "Male", "male" and "male."."""
+    return unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
+
+
 def _plain(name: str) -> str:
-    return re.sub(r"[\s_]", "", name).casefold()
+    return re.sub(r"[\s_]", "", spelling_key(name))
 
 
 def check_size(place: str, rows: int, columns: int, what: str = "columns") -> None:

@@ -107,4 +107,4 @@ def describe(kind: inspect.Type) -> str:
             return 'a list of names, such as ["a", "b"]'
         case inspect.VarTupleType():
             return "a list, such as [0.1, 0.2]"
-    return "a section with keys of its own"
+    return "a section of keys, under its name in [brackets]"

@@ -17,6 +17,8 @@ Document = dict[str, Any]
 SectionT = TypeVar("SectionT", bound=Section)
 
 _TYPOGRAPHY = {
+    "^```": "Remove the lines of backticks.",
+    "[\u00a0\u202f]": "Type its spaces again: one is a no-break space, as web pages have.",
     "[“”„‘’]": 'Use straight quotes (").',
     "[−–]": "Use a plain hyphen (-) as the minus sign.",
     r"=\s*-?\d+,\d+\s*$": "Write decimals with a point, as 0.5.",
@@ -87,4 +89,6 @@ def _reword(message: str, value: Any, start: tuple[str, ...]) -> str:
     nearest = suggestion(str(value), choices) if choices else ""
     shown = "a section" if isinstance(value, dict) else f"{value!r:.60}"
     remedy = f" {nearest}" if nearest.endswith("?") else ""
+    if isinstance(value, str) and re.fullmatch(r"[-+.e0-9]+|true|false", value):
+        remedy = " Write it without quotes."
     return f"{dotted(path)} must be {wanted}, not {shown}.{remedy}"
