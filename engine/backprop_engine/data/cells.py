@@ -41,7 +41,7 @@ def read_cells(path: Path, sheet: str | None = None) -> Cells:
         from backprop_engine.data.workbooks import read_sheet
 
         place, rows, notes = read_sheet(path, sheet)
-        return Cells(place, _filled(rows), "row", notes)
+        return Cells(place, (row for row in rows if "".join(row[1]).strip()), "row", notes)
     if sheet is not None:
         raise InputError(f"data.sheet: {path.name} is not a workbook. Remove the key.")
     text = files.read_text(path, limits.MAX_TABLE_BYTES).lstrip("\ufeff")
@@ -52,11 +52,7 @@ def read_cells(path: Path, sheet: str | None = None) -> Cells:
     separator = _find_separator(text)
     _refuse_early(text, separator, path.name)
     note = f"Cells are separated by {(_SEPARATORS | _ALIGNED)[separator]}."
-    return Cells(path.name, _filled(_rows(text, separator, path.name)), "line", (note,))
-
-
-def _filled(rows: Iterator[Row]) -> Iterator[Row]:
-    return (row for row in rows if row[1] and (row[1][0].strip() or "".join(row[1]).strip()))
+    return Cells(path.name, _rows(text, separator, path.name), "line", (note,))
 
 
 def _blocks(text: str) -> Iterator[io.StringIO]:
@@ -79,7 +75,8 @@ def _rows(text: str, separator: str, place: str) -> Iterator[Row]:
     try:
         for cells in reader:
             line = reader.line_num
-            yield line, cells
+            if cells and (cells[0].strip() or "".join(cells).strip()):
+                yield line, cells
     except csv.Error as error:
         raise InputError(
             f'{place}, line {line + 1}: a cell that opens with a quote (") does not end with one '
@@ -104,7 +101,7 @@ def _fit(text: str, separator: str) -> _Fit:
     rows: list[list[str]] = []
     # A quote in the wrong place ends the sample. If this separator wins, the reading reports it.
     with suppress(InputError):
-        rows.extend(cells for _, cells in islice(_filled(_rows(text, separator, "")), SAMPLE_ROWS))
+        rows.extend(cells for _, cells in islice(_rows(text, separator, ""), SAMPLE_ROWS))
     width = usual_width(rows)
     if width < 2:
         return _Fit(0, 0, [])

@@ -1,6 +1,7 @@
 """What a column holds, decided on all of its cells: numbers or words, and where it has gaps."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,8 @@ from backprop_engine.errors import InputError
 MISSING = frozenset({"", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "nat"})
 # Among words these may be real answers; among numbers they are gaps.
 MISSING_NUMBER = MISSING | {"-", "--", "–", "—", ".", "none", "missing"}
+_GAPS = frozenset({"", "NA", "?"})
+_NUMBERS_AND_GAPS = re.compile("[-+0-9.eE, NA?]*")
 _DECIMAL_COMMA = re.compile(r"(?:^|\0)-?[0-9]+,(?:[0-9]{1,2}|[0-9]{4,})(?:\0|$)")
 
 
@@ -99,14 +102,13 @@ class _Reader:
             return None
         if "." in cells and ("," in cells or self.has_decimal_commas or self.decimal == ","):
             return None
-        listed = f",{cells.replace(',', '.').replace(BETWEEN, ',')},"
-        for gap in (",,", ",NA,", ",?,") * 2:
-            listed = listed.replace(gap, ",null,")
-        with suppress(ValueError, msgspec.DecodeError):
-            numbers = msgspec.json.decode(f"[{listed[1:-1]}]", type=list[float | None])
-            if len(numbers) == len(self.table):
-                return np.array(numbers, dtype=np.float64)
-        return None
+        listed = cells.replace(",", ".").replace(BETWEEN, ",")
+        numbers = _json_numbers(listed)
+        if numbers is None and _NUMBERS_AND_GAPS.fullmatch(listed):
+            # What JSON lacks: gaps, and numbers such as .5 and 007.
+            with suppress(ValueError):
+                numbers = [None if cell in _GAPS else float(cell) for cell in listed.split(",")]
+        return np.array(numbers, np.float64) if numbers else None
 
     def _numbers(self, name: str, values: Array) -> Column:
         if not np.isinf(values).any():
@@ -163,3 +165,10 @@ class _Reader:
         position = {label: index for index, label in enumerate(labels)}
         values = np.array([position.get(cell, np.nan) for cell in distinct], np.float64)
         return Column(name, values[codes], labels, doubt)
+
+
+def _json_numbers(listed: str) -> Sequence[float | None] | None:
+    try:
+        return msgspec.json.decode(f"[{listed}]", type=list[float])
+    except (ValueError, msgspec.DecodeError):
+        return None

@@ -81,7 +81,7 @@ def load_bare(table: Table, data: DataSpec, settings: Settings) -> tuple[Lesson,
     draft.decide("data.scale", "standard", "columns of like size train evenly")
     training_rows = _choose_split(draft, len(rows), task)
     _choose_network(draft, targets, task)
-    _choose_training(draft, training_rows, training_rows < len(rows))
+    _choose_training(draft, training_rows, task, training_rows < len(rows))
     # The target is in the draft already, under the name that the table gives it.
     lesson = apply_settings(draft.document, replace(settings, target=None))
     kept = {name: f"kept, though {why}" for name, why in reasons.items() if name not in ignored}
@@ -165,7 +165,7 @@ def _choose_network(draft: _Draft, targets: list[Column], task: str) -> None:
     ]
 
 
-def _choose_training(draft: _Draft, rows: int, is_split: bool) -> None:
+def _choose_training(draft: _Draft, rows: int, task: str, is_split: bool) -> None:
     optimizer = draft.decide("training.optimizer", "adam", "it needs the least tuning")
     rate = _RATES.get(str(optimizer), 0.05)
     if rows <= 3 * _BATCH_SIZE:
@@ -174,7 +174,8 @@ def _choose_training(draft: _Draft, rows: int, is_split: bool) -> None:
         reason = f"it suits {optimizer} on scaled inputs"
     draft.decide("training.learning_rate", rate, reason)
     if is_split:
-        l2 = min(float(f"{1 / rows:.1g}"), 0.01)
+        # A squared error pulls harder on the weights than a cross-entropy does.
+        l2 = min(float(f"{(3 if task == 'regression' else 1) / rows:.1g}"), 0.01)
         draft.decide("training.l2", l2, "the fewer the rows, the more large weights must cost")
     draft.decide("training.batch_size", _BATCH_SIZE, "steadier than one row, quicker than all")
     draft.decide("training.shuffle", True, "files are often sorted")

@@ -53,7 +53,10 @@ class Top:
         if cells[0].startswith("#"):
             return True
         mostly_numbers = sum(map(is_number, cells)) > filled / 2
-        return not mostly_numbers and (filled <= max(self.used / 2, 1) or filled < self.used - 1)
+        if mostly_numbers:
+            return False
+        header_follows = any(is_word(self.columns[index][0]) for index in self.numeric)
+        return header_follows or filled <= max(self.used / 2, 1) or filled < self.used - 1
 
     def fitted(self, names: list[str]) -> list[str]:
         """A header that is short of the rows' width, with its missing names put in as empty."""

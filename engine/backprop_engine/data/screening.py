@@ -12,6 +12,8 @@ _ID_NAME = re.compile(
     r"(?i:(^|[\s_.-])(id|no|nr|number|index|idx|key|row|rownames|uuid)\.?$|^id[\s_.-]|^#$|^unnamed)"
     r"|[a-z](Id|ID)$"
 )
+# Columns that may count 1, 2, 3, … and still be a measurement.
+_AXIS_NAME = re.compile(r"(?i)(x\d*|t|time|second|minute|hour|day|week|month|year|age|step)s?\b")
 _MOST_CATEGORIES = 1000
 
 
@@ -51,6 +53,8 @@ def _counts_rows(column: Column) -> bool:
     values = column.values
     is_unnamed = column.name == "column1"
     if column.labels is not None or len(values) < (4 if is_unnamed else 20):
+        return False
+    if _AXIS_NAME.match(column.name):
         return False
     return values[0] in (0, 1) and bool((values == values[0] + np.arange(len(values))).all())
 

@@ -91,4 +91,6 @@ def _reword(message: str, value: Any, start: tuple[str, ...]) -> str:
     remedy = f" {nearest}" if nearest.endswith("?") else ""
     if isinstance(value, str) and re.fullmatch(r"[-+.e0-9]+|true|false", value):
         remedy = " Write it without quotes."
+    if path[-1:] == ["bias"] and not isinstance(value, str):
+        remedy = f" Starting values go in {dotted(path[:-1])}.biases."
     return f"{dotted(path)} must be {wanted}, not {shown}.{remedy}"

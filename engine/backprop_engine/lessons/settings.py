@@ -129,7 +129,9 @@ def _typed(path: list[str | int], text: str) -> object:
     if any(isinstance(option, StrType) for option in options(kind)):
         return text
     if is_list(kind) and (len(options(kind)) == 1 or "," in text):
-        return [_typed([*path, 0], word.strip()) for word in text.split(",") if word.strip()]
+        # The comma in a name such as dW1[1,2] parts nothing.
+        words = re.split(r",(?![^\[]*\])", text)
+        return [_typed([*path, 0], word.strip()) for word in words if word.strip()]
     return value
 
 

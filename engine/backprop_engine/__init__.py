@@ -1,0 +1,1 @@
+"""The mathematics of backprop-tui, and everything else that needs no terminal."""

@@ -1,0 +1,64 @@
+"""Reading users' files with clear errors, and writing them whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from backprop_engine.errors import InputError
+
+
+def read_bytes(path: Path, most_bytes: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            too_large = os.fstat(file.fileno()).st_size > most_bytes
+            data = b"" if too_large else file.read(most_bytes + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    if too_large or len(data) > most_bytes:
+        raise InputError(f"{path} is over the limit of {most_bytes:,} bytes. Use a smaller file.")
+    return data
+
+
+def read_text(path: Path, most_bytes: int) -> str:
+    from charset_normalizer import from_bytes
+
+    data = read_bytes(path, most_bytes)
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if match is None:
+        raise InputError(f"{path} is not text. Save it as UTF-8.")
+    return str(match)
+
+
+def refuse_existing(path: Path, force: bool) -> None:
+    """Call before long work too, so that the refusal does not come after it."""
+    if not force and os.path.lexists(path):
+        raise InputError(f"{path} exists. Choose another name, or add --force to replace it.")
+
+
+@contextmanager
+def writing(path: Path, *, force: bool = False, private: bool = False) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once it is complete and on disk."""
+    refuse_existing(path, force)
+    draft = path.parent / f".{path.name[:100]}.{os.urandom(4).hex()}.part"
+    mode = 0o600 if private else 0o666
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            try:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+                file.close()
+                draft.replace(path)
+            finally:
+                draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {error.strerror}. Free some space or choose another place."
+        ) from error
+
+
+def write_text(path: Path, text: str, *, force: bool = False, private: bool = False) -> None:
+    with writing(path, force=force, private=private) as file:
+        file.write(text.encode())

@@ -1,0 +1,1 @@
+"""Activations, losses, optimizers and initializers: one record for each."""

@@ -1,0 +1,156 @@
+"""Each loss with its slope and its formulas, for one output of one row."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from backprop_engine.arrays import Array
+
+
+@dataclass(frozen=True)
+class Loss:
+    """In the formulas, {a} is the prediction and {y} the target."""
+
+    name: str
+    about: str
+    terms: Callable[[Array, Array, Array], Array]  # (z, a, y)
+    slope: Callable[[Array, Array, Array, Array], object]  # (z, a, y, out): ∂term/∂a
+    formula: str
+    slope_formula: str
+    # A row's loss is the mean of its terms, not their sum.
+    averages_outputs: bool = False
+    # The two formulas for |a − y| > 1, where they differ.
+    far_side: tuple[str, str] | None = None
+    # The slope jumps at a = y.
+    has_kink: bool = False
+    # The output activation that it is made for. With it, ∂loss/∂z collapses to `net_slope`.
+    needs: str | None = None
+    net_slope: Callable[[Array, Array, Array], object] | None = None  # (a, y, out)
+    net_slope_formula: str = "{a} − {y}"
+
+    def of_rows(self, z: Array, a: Array, y: Array) -> Array:
+        totals: Array = np.add.reduce(self.terms(z, a, y), 1)
+        return totals / y.shape[1] if self.averages_outputs else totals
+
+    def formulas_at(self, a: float, y: float) -> tuple[str, str]:
+        if self.far_side and abs(a - y) > 1:
+            return self.far_side
+        return self.formula, self.slope_formula
+
+    def for_targets(self, y: Array) -> "Loss":
+        """Softmax's p − y holds only where each row's targets add up to 1."""
+        if self.needs != "softmax" or (np.abs(y.sum(1) - 1) < 1e-14).all():
+            return self
+        return replace(
+            self,
+            net_slope=lambda a, y, out: np.subtract(a * y.sum(1, keepdims=True), y, out),
+            net_slope_formula="{a} × {targets} − {y}",
+        )
+
+
+def _squared_error(z: Array, a: Array, y: Array) -> Array:
+    return np.square(a - y)
+
+
+def _twice_the_error(z: Array, a: Array, y: Array, out: Array) -> None:
+    np.add(np.subtract(a, y, out), out, out)
+
+
+def _huber(z: Array, a: Array, y: Array) -> Array:
+    distance = np.abs(a - y)
+    near = np.minimum(distance, 1.0)
+    return near * (distance - 0.5 * near)
+
+
+# The cross-entropies work from z: a has lost its digits by the time it is near 0 or 1.
+def _cross_entropy(z: Array, a: Array, y: Array) -> Array:
+    shifted = z - np.maximum.reduce(z, 1, keepdims=True)
+    terms: Array = y * (np.log(np.add.reduce(np.exp(shifted), 1, keepdims=True)) - shifted)
+    return terms
+
+
+def _cross_entropy_slope(z: Array, a: Array, y: Array, out: Array) -> None:
+    out.fill(0.0)
+    np.divide(-y, a, out=out, where=y != 0)
+
+
+def _binary_cross_entropy(z: Array, a: Array, y: Array) -> Array:
+    terms: Array = y * np.logaddexp(0.0, -z) + (1.0 - y) * np.logaddexp(0.0, z)
+    return terms
+
+
+def _binary_cross_entropy_slope(z: Array, a: Array, y: Array, out: Array) -> None:
+    over_a = 1.0 + np.exp(np.where(y == 0, 0.0, -z))
+    over_one_minus_a = 1.0 + np.exp(np.where(y == 1, 0.0, z))
+    out[...] = (1.0 - y) * over_one_minus_a - y * over_a
+
+
+_ALL = (
+    Loss(
+        "mse",
+        "the squared error, averaged over the outputs",
+        terms=_squared_error,
+        slope=_twice_the_error,
+        formula="({y} − {a})²",
+        slope_formula="−2({y} − {a})",
+        averages_outputs=True,
+    ),
+    Loss(
+        "sse",
+        "the squared error, summed over the outputs",
+        terms=_squared_error,
+        slope=_twice_the_error,
+        formula="({y} − {a})²",
+        slope_formula="−2({y} − {a})",
+    ),
+    Loss(
+        "half_sse",
+        "half the squared error, summed over the outputs",
+        terms=lambda z, a, y: 0.5 * np.square(a - y),
+        slope=lambda z, a, y, out: np.subtract(a, y, out),
+        formula="½({y} − {a})²",
+        slope_formula="−({y} − {a})",
+    ),
+    Loss(
+        "mae",
+        "the size of the error, averaged over the outputs",
+        terms=lambda z, a, y: np.abs(a - y),
+        slope=lambda z, a, y, out: np.sign(a - y, out),
+        formula="|{y} − {a}|",
+        slope_formula="sign({a} − {y})",
+        averages_outputs=True,
+        has_kink=True,
+    ),
+    Loss(
+        "huber",
+        "half the squared error up to an error of 1, and a straight line beyond",
+        terms=_huber,
+        slope=lambda z, a, y, out: np.clip(a - y, -1.0, 1.0, out=out),
+        formula="½({y} − {a})²",
+        slope_formula="−({y} − {a})",
+        far_side=("|{y} − {a}| − ½", "sign({a} − {y})"),
+        averages_outputs=True,
+    ),
+    Loss(
+        "cross_entropy",
+        "minus the logarithm of the probability given to the true class",
+        terms=_cross_entropy,
+        slope=_cross_entropy_slope,
+        formula="−{y} × ln({a})",
+        slope_formula="−{y} / {a}",
+        needs="softmax",
+        net_slope=np.subtract,
+    ),
+    Loss(
+        "binary_cross_entropy",
+        "minus the logarithm of the probability given to the true answer, yes or no",
+        terms=_binary_cross_entropy,
+        slope=_binary_cross_entropy_slope,
+        formula="−{y} × ln({a}) − (1 − {y}) × ln(1 − {a})",
+        slope_formula="(1 − {y}) / (1 − {a}) − {y} / {a}",
+        needs="sigmoid",
+        net_slope=np.subtract,
+    ),
+)
+LOSSES = {loss.name: loss for loss in _ALL}

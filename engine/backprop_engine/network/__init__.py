@@ -1,0 +1,1 @@
+"""The forward and the backward pass, and the record of one step."""

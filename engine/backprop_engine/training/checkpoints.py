@@ -1,0 +1,58 @@
+"""Saved states within a fixed budget. Any step is the nearest one before it, plus a replay."""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain
+from operator import attrgetter
+
+from backprop_engine.training.trainer import State
+
+BUDGET_BYTES = 26_000_000
+MOST_STATES = 128
+FEWEST_STATES = 4
+
+
+class Checkpoints:
+    """Evenly spaced states, whose spacing doubles when there are too many, and a few recent ones.
+
+    The recent ones make stepping backwards quick, however wide the spacing has become.
+    """
+
+    def __init__(self, start: State) -> None:
+        self.spacing = 10
+        self.start = start
+        self._spaced: dict[int, State] = {}
+        self._recent: deque[State] = deque(maxlen=max(1, self._room(start) // 10))
+
+    @staticmethod
+    def _room(state: State) -> int:
+        return min(max(BUDGET_BYTES // state.nbytes, FEWEST_STATES), MOST_STATES)
+
+    def __iter__(self) -> Iterator[State]:
+        return chain([self.start], self._spaced.values(), self._recent)
+
+    def next_after(self, step: int) -> int:
+        return step + self.spacing - (step - 1) % self.spacing
+
+    def nearest(self, step: int) -> State:
+        return max((state for state in self if state.step <= step), key=attrgetter("step"))
+
+    def keep(self, state: State) -> None:
+        if (state.step - 1) % self.spacing:
+            if all(state.step != recent.step for recent in self._recent):
+                self._recent.append(state)
+            return
+        self._spaced[state.step] = state
+        while len(self._spaced) > self._room(state):
+            self.spacing *= 2
+            kept = self._spaced.items()
+            self._spaced = {step: state for step, state in kept if (step - 1) % self.spacing == 0}
+
+    def up_to(self, step: int) -> "Checkpoints":
+        """The part that a branch made at `step` has in common. The states are shared."""
+        common = Checkpoints(self.start)
+        common.spacing = self.spacing
+        for state in self:
+            if state.step <= step:
+                common.keep(state)
+        return common

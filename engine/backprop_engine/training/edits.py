@@ -1,0 +1,71 @@
+"""What-if changes. Each takes effect at its step, before the forward pass, and then stays."""
+
+import math
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from backprop_engine.arrays import Array
+from backprop_engine.errors import InputError, suggestion
+from backprop_engine.maths.optimizers import OPTIMIZERS
+from backprop_engine.network.naming import parse_parameter
+from backprop_engine.training.setup import Setup
+
+
+class _Edit(Struct, frozen=True, tag=True, forbid_unknown_fields=True):
+    step: int
+
+
+class SetParameter(_Edit, frozen=True):
+    name: str
+    value: float
+
+
+class SetRate(_Edit, frozen=True):
+    value: float
+
+
+class SetOptimizer(_Edit, frozen=True):
+    """The new optimizer starts with an empty memory."""
+
+    name: str
+
+
+class SetInput(_Edit, frozen=True):
+    """One cell of the data as the network takes it. Row and input count from 1."""
+
+    row: int
+    input: int
+    value: float
+
+
+Edit = SetParameter | SetRate | SetOptimizer | SetInput
+
+
+def check_edit(edit: Edit, setup: Setup) -> None:
+    if edit.step < 1:
+        raise InputError(f"There is no step {edit.step}. Steps count from 1.")
+    if isinstance(edit, SetOptimizer):
+        if edit.name not in OPTIMIZERS:
+            raise InputError(
+                f"Unknown optimizer {edit.name!r}. {suggestion(edit.name, OPTIMIZERS)}"
+            )
+    elif not math.isfinite(edit.value):
+        raise InputError(f"{edit.value} cannot be trained with. Give a finite number.")
+    elif isinstance(edit, SetParameter):
+        parse_parameter(edit.name, setup.shape)
+    elif isinstance(edit, SetRate):
+        if edit.value < 0:
+            raise InputError("A learning rate cannot be negative. Give 0 or more.")
+    else:
+        rows, inputs = setup.dataset.x.shape
+        if not (1 <= edit.row <= rows and 1 <= edit.input <= inputs):
+            raise InputError(f"No such cell. Use a row up to {rows} and an input up to {inputs}.")
+
+
+def edited_inputs(x: Array, edits: Sequence[Edit]) -> Array:
+    changes = [edit for edit in edits if isinstance(edit, SetInput)]
+    x = x.copy() if changes else x
+    for change in changes:
+        x[change.row - 1, change.input - 1] = change.value
+    return x

@@ -1,0 +1,91 @@
+"""A run: a lesson, its data, the branches that edits have made, and a position in one of them."""
+
+import math
+from collections.abc import Callable
+
+from backprop_engine.arrays import Array
+from backprop_engine.data.dataset import Dataset
+from backprop_engine.errors import InputError
+from backprop_engine.lessons.schema import Lesson
+from backprop_engine.network.step import Step
+from backprop_engine.training.edits import Edit, check_edit
+from backprop_engine.training.setup import set_up
+from backprop_engine.training.timeline import Divergence, Timeline
+
+MOST_BRANCHES = 12
+
+
+class Run:
+    def __init__(self, lesson: Lesson, dataset: Dataset, start: Array | None = None) -> None:
+        self.lesson = lesson
+        self.dataset = dataset
+        self.setup = set_up(lesson, dataset, start)
+        self.shape = self.setup.shape
+        self.schedule = self.setup.schedule
+        self.timeline = Timeline(self.setup)
+        self.branches = [self.timeline]
+        # The step whose update comes next.
+        self.position = 1
+
+    @property
+    def step(self) -> Step:
+        return self.timeline.step_at(self.position)
+
+    @property
+    def parameters(self) -> Array:
+        """The flat parameters at this position, with its edits made."""
+        if any(edit.step == self.position for edit in self.timeline.edits):
+            return self.step.parameters
+        return self.timeline.state_at(self.position).parameters
+
+    def seek(self, step: int, on_progress: Callable[[int], None] = lambda step: None) -> None:
+        """Goes to that step, or as far as training gets before it diverges."""
+        for place in self.timeline.travel(step):
+            on_progress(place)
+        self.position = self.timeline.limit(step)
+
+    def train(
+        self, epochs: int | None = None, on_progress: Callable[[int], None] = lambda step: None
+    ) -> Divergence | None:
+        """Goes to the end of epoch `epochs`, or of the lesson's last. Returns what stopped it."""
+        epochs = self.lesson.training.epochs if epochs is None else epochs
+        goal = self.schedule.first_step(epochs + 1)
+        self.seek(goal, on_progress)
+        if self.position < goal:
+            return self.timeline.divergence
+        if not math.isfinite(self.timeline.history[epochs]["loss"]):
+            return Divergence(goal, f"the mean loss after epoch {epochs}")
+        return None
+
+    def edit(self, edit: Edit) -> None:
+        """Goes on from the edit's step in a new branch. The present one stays as it is."""
+        check_edit(edit, self.setup)
+        old = self.timeline
+        # Several edits at one step, with no training between them, make one branch.
+        merges = bool(old.edits) and old.edits[-1].step == edit.step >= old.reached - 1
+        if not merges and len(self.branches) >= MOST_BRANCHES:
+            raise InputError(f"A run has {MOST_BRANCHES} branches at most. Undo an edit first.")
+        earlier = tuple(made for made in old.edits if made.step <= edit.step)
+        self.timeline = old.branch(edit.step, (*earlier, edit))
+        self.branches = [kept for kept in self.branches if not (merges and kept is old)]
+        self.branches.append(self.timeline)
+        self.seek(edit.step)
+
+    def undo(self) -> Edit | None:
+        """Takes back this branch's last edit, and returns to the step where it was made."""
+        old = self.timeline
+        if not old.edits:
+            return None
+        edits, undone = old.edits[:-1], old.edits[-1]
+        self.branches.remove(old)
+        # The branch that it was made from may have later edits of its own.
+        parents = [
+            branch
+            for branch in self.branches
+            if tuple(made for made in branch.edits if made.step <= undone.step) == edits
+        ]
+        if not parents:
+            self.branches.append(old.branch(undone.step, edits))
+        self.timeline = (parents or self.branches)[-1]
+        self.seek(undone.step)
+        return undone

@@ -1,0 +1,45 @@
+"""Which rows each step trains on. It depends on the seed and the step, never on the way there."""
+
+import numpy as np
+
+from backprop_engine.arrays import Indices
+from backprop_engine.maths.streams import Purpose, stream
+
+
+class Schedule:
+    def __init__(self, training_rows: Indices, batch_size: int, shuffle_seed: int | None) -> None:
+        self.row_count = len(training_rows)
+        self.batch_size = min(batch_size, self.row_count)
+        self.steps_per_epoch = -(-self.row_count // self.batch_size)
+        self._rows = training_rows
+        self._seed = shuffle_seed
+        self._latest_order = (0, training_rows)
+
+    def epoch_of(self, step: int) -> int:
+        return (step - 1) // self.steps_per_epoch + 1
+
+    def first_step(self, epoch: int) -> int:
+        return (epoch - 1) * self.steps_per_epoch + 1
+
+    def rows_before(self, step: int) -> int:
+        """How many rows of its epoch come before this step's."""
+        return (step - 1) % self.steps_per_epoch * self.batch_size
+
+    def size_of(self, step: int) -> int:
+        return min(self.batch_size, self.row_count - self.rows_before(step))
+
+    def order(self, epoch: int) -> Indices:
+        if self._seed is not None and self._latest_order[0] != epoch:
+            shuffled = stream(self._seed, Purpose.SHUFFLE, epoch).permutation(self._rows)
+            self._latest_order = (epoch, shuffled)
+        return self._latest_order[1]
+
+    def rows(self, step: int, count: int = 1) -> Indices:
+        """The rows of `count` steps from this one on, end to end."""
+        pieces = []
+        while count:
+            start = self.rows_before(step)
+            steps = min(count, self.steps_per_epoch - start // self.batch_size)
+            pieces.append(self.order(self.epoch_of(step))[start : start + steps * self.batch_size])
+            step, count = step + steps, count - steps
+        return np.concatenate(pieces)

@@ -1,0 +1,164 @@
+"""One line of training, fixed by a setup and its edits, in which any step can be reached."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from backprop_engine.arrays import Array
+from backprop_engine.errors import DivergedError, InputError
+from backprop_engine.network.step import Step
+from backprop_engine.training.checkpoints import Checkpoints
+from backprop_engine.training.edits import Edit, edited_inputs
+from backprop_engine.training.history import EpochScores, StepLosses
+from backprop_engine.training.scores import Scorer
+from backprop_engine.training.setup import Setup
+from backprop_engine.training.trainer import State, Trainer
+
+# A stretch of steps is sized to take a few milliseconds, so that a key never waits for long.
+_STRETCH_WORK = 12_000_000
+_STEP_OVERHEAD_PER_LAYER = 25_000
+
+
+class Divergence(NamedTuple):
+    """The first value that is not finite. Training cannot go past its step."""
+
+    step: int
+    quantity: str
+
+    def __str__(self) -> str:
+        return (
+            f"Training diverged at step {self.step:,}: {self.quantity} is not a finite number. "
+            "Try a lower learning rate, or scale the data."
+        )
+
+
+class Timeline:
+    def __init__(self, setup: Setup, edits: tuple[Edit, ...] = ()) -> None:
+        self.setup = setup
+        self.edits = edits
+        self._trainer = Trainer(setup, edits)
+        self.checkpoints = Checkpoints(self._trainer.save())
+        self.step_losses = StepLosses()
+        self.epoch_scores = EpochScores()
+        self.divergence: Divergence | None = None
+        self._latest: Step | None = None
+        work = setup.shape.size * (1 + setup.schedule.batch_size / 4)
+        work += _STEP_OVERHEAD_PER_LAYER * setup.shape.depth
+        self._stretch = max(1, int(_STRETCH_WORK / work))
+
+    @property
+    def reached(self) -> int:
+        """The furthest step that training has arrived at."""
+        return self.step_losses.count + 1
+
+    @property
+    def history(self) -> EpochScores:
+        """The scores at each epoch's end so far. Epoch 0's are worked out when first needed."""
+        if not self.epoch_scores:
+            with np.errstate(all="ignore"):
+                untrained = Trainer(self.setup)
+                self.epoch_scores.append(self._scorer.score(untrained.model, untrained.x))
+        return self.epoch_scores
+
+    def limit(self, step: int) -> int:
+        """The nearest step to this one that exists, as far as is known."""
+        return max(1, min(step, self.divergence.step) if self.divergence else step)
+
+    def travel(self, step: int) -> Iterator[int]:
+        """Goes to `step`, or to a divergence before it, and yields its place now and then.
+
+        The caller may stop at any yield, or use the timeline for something else meanwhile.
+        """
+        trainer = self._trainer
+        while trainer.step != (goal := self.limit(step)):
+            nearest = self.checkpoints.nearest(goal)
+            if not nearest.step <= trainer.step < goal:
+                trainer.restore(nearest)
+                continue
+            here = trainer.step
+            stops = [goal, here + self._stretch, self.checkpoints.next_after(here), self.reached]
+            # A few states close behind the goal make the next steps backwards quick.
+            stops += [goal - 12, goal - 40] if goal < self.reached else []
+            stops += [edit.step for edit in self.edits]
+            self._take(min(stop for stop in stops if stop > here) - here)
+            if trainer.step < goal:
+                yield trainer.step
+
+    def state_at(self, step: int) -> State:
+        for _ in self.travel(step):
+            pass
+        return self._trainer.save()
+
+    def step_at(self, number: int) -> Step:
+        """The record of that step. It is an error if training diverges before it."""
+        if number < 1:
+            raise InputError(f"There is no step {number}. Steps count from 1.")
+        if self._latest is None or self._latest.number != number:
+            state = self.state_at(number)
+            if state.step != number:
+                raise DivergedError(str(self.divergence))
+            self.checkpoints.keep(state)
+            self._latest = self._record()
+        return self._latest
+
+    def inputs_at(self, step: int) -> Array:
+        """Every row's inputs, with the edits made up to that step."""
+        return edited_inputs(self.setup.dataset.x, [e for e in self.edits if e.step <= step])
+
+    def branch(self, step: int, edits: tuple[Edit, ...]) -> "Timeline":
+        """A timeline with other edits, which differ from these only at `step` or later."""
+        branch = Timeline(self.setup, edits)
+        step = min(step, self.reached)
+        branch.checkpoints = self.checkpoints.up_to(step)
+        branch.step_losses = self.step_losses.first(step - 1)
+        branch.epoch_scores = self.history.first(self.setup.schedule.epoch_of(step))
+        return branch
+
+    @cached_property
+    def _scorer(self) -> Scorer:
+        return Scorer(self.setup.dataset)
+
+    def _score(self) -> dict[str, float]:
+        return self._scorer.score(self._trainer.model, self._trainer.x)
+
+    def _take(self, count: int) -> None:
+        """Takes steps at full speed. If anything overflows, takes them again and looks at each."""
+        trainer, before = self._trainer, self._trainer.save()
+        self.checkpoints.keep(before)
+        is_new = before.step == self.reached
+        scores: list[dict[str, float]] = []
+        on_epoch_end: Callable[[], None] = (
+            (lambda: scores.append(self._score())) if is_new else (lambda: None)
+        )
+        try:
+            with np.errstate(all="raise", under="ignore"):
+                losses = trainer.train(count, on_epoch_end)
+            # A matrix product on several threads may overflow without raising.
+            if not (trainer.is_finite() and np.isfinite(losses).all()):
+                raise FloatingPointError
+        except FloatingPointError:
+            trainer.restore(before)
+            while trainer.step < self.limit(before.step + count):
+                self._record()
+        else:
+            if is_new:
+                self._remember(losses, scores)
+
+    def _record(self) -> Step:
+        trainer = self._trainer
+        before, step = trainer.save(), trainer.record()
+        if quantity := step.first_non_finite():
+            self.divergence = Divergence(step.number, quantity)
+            trainer.restore(before)
+        elif step.number == self.reached:
+            ends_epoch = step.number % self.setup.schedule.steps_per_epoch == 0
+            with np.errstate(all="ignore"):
+                self._remember(np.array([step.loss]), [self._score()] if ends_epoch else [])
+        return step
+
+    def _remember(self, losses: Array, scores: list[dict[str, float]]) -> None:
+        self.step_losses.extend(losses)
+        for epoch_scores in scores:
+            self.history.append(epoch_scores)

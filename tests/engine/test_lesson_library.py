@@ -1,0 +1,182 @@
+"""Each built-in lesson does what its text says."""
+
+import math
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from sklearn import datasets
+
+from backprop_engine.data.loading import load, read_lesson
+from backprop_engine.lessons import library
+from backprop_engine.lessons.settings import Settings
+from backprop_engine.training.run import Run
+
+
+def start(name, **settings):
+    return Run(*load(name, Settings(**settings)))
+
+
+def trained(name, **settings):
+    run = start(name, **settings)
+    assert run.train() is None
+    return run
+
+
+def curve(run, score):
+    return run.timeline.history.column(score)
+
+
+def final(name, score, **settings):
+    return curve(trained(name, **settings), score)[-1]
+
+
+@pytest.mark.parametrize("name", library.names())
+def test_the_printed_file_is_the_same_lesson_anywhere(name, tmp_path):
+    (tmp_path / "copy.toml").write_text(library.text(name), encoding="utf-8")
+    lesson = read_lesson(tmp_path / "copy.toml")
+    assert lesson == read_lesson(name)
+    assert lesson.data.rows
+    assert (library.title(name), library.about(name)) == (lesson.title, lesson.about)
+    assert lesson.title and lesson.about
+
+
+def test_built_in_lessons_import_nothing_heavy():
+    script = (
+        "import sys; from backprop_engine.data.loading import load, library;"
+        "[load(name) for name in library.names()];"
+        "print({'sklearn', 'charset_normalizer', 'python_calamine', 'numpy.ma'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "tolerance"),
+    [
+        ("moons", datasets.make_moons(100, random_state=0), 1e-15),
+        ("circles", datasets.make_circles(100, noise=0.08, factor=0.5, random_state=0), 5e-4),
+        ("overfitting", datasets.make_moons(80, noise=0.35, random_state=0), 5e-4),
+        ("iris", datasets.load_iris(return_X_y=True), 0),
+        ("digits", datasets.load_digits(return_X_y=True), 0),
+    ],
+)
+def test_points_are_those_credited(name, source, tolerance):
+    np.testing.assert_allclose(load(name)[1].raw, np.column_stack(source), atol=tolerance, rtol=0)
+
+
+def test_onehot_moves_only_the_active_category_and_overshoots():
+    assert start("onehot").step.array("dW", 1).any(axis=1).tolist() == [1, 1, 1, 0, 0]
+    before, after = curve(trained("onehot"), "loss")
+    assert after > before > final("onehot", "loss", lr=0.1)
+
+
+def test_textbook_examples_give_the_numbers_in_their_text():
+    assert curve(trained("mazur"), "loss").round(4).tolist() == [0.2984, 0.2910]
+    step = start("han-kamber").step
+    assert round(step.array("dz", 2)[0, 0], 4) == -0.1312
+    assert not step.array("dW", 1)[1].any()
+    wrong = start("handout", set=["training.mistakes=updated-weights"]).step
+    slope = wrong.array("a", 1) * (1 - wrong.array("a", 1))
+    through_new = wrong.array("dz", 2) * wrong.array("new_W", 2).T * slope
+    np.testing.assert_allclose(wrong.array("dz", 1), through_new)
+
+
+def test_neuron_finds_the_line():
+    run = start("neuron")
+    run.seek(2)
+    assert run.step.gradients[0] == 0 != run.step.gradients[1]
+    np.testing.assert_allclose(trained("neuron").parameters, [2, 1], atol=1e-3)
+
+
+def test_xor_needs_its_hidden_layer():
+    assert final("xor", "accuracy") == 1
+    assert curve(trained("xor", hidden="0"), "loss").min() >= math.log(2)
+
+
+def test_moons_is_learnt_sooner_at_a_higher_rate():
+    assert 0.88 <= final("moons", "accuracy") <= 0.96
+    assert final("moons", "accuracy", lr=0.01, set=["training.epochs=30"]) == 1
+
+
+def test_circles_needs_its_features():
+    run = trained("circles")
+    sizes = np.abs(run.parameters)
+    assert curve(run, "accuracy")[-1] == 1
+    assert sizes[2:4].min() > 10 * sizes[:2].max()
+    assert final("circles", "accuracy", set=["data.features=[]"]) < 0.65
+
+
+def test_spirals_need_the_larger_network():
+    assert final("spirals", "accuracy") > 0.95
+    assert curve(trained("spirals", hidden="2"), "accuracy").max() < 0.8
+
+
+def test_curve_needs_its_activation():
+    assert final("curve", "r2") > 0.95
+    assert curve(trained("curve", activation="identity"), "r2").max() < 0.6
+
+
+def test_iris_never_confuses_setosa():
+    run = trained("iris")
+    step, data = run.step, run.dataset
+    np.testing.assert_allclose(step.array("dz", 2), (step.array("a", 2) - step.y) / 10)
+    predicted = np.array(data.encoding.labels(step.model().outputs(data.x)[1]))
+    true = np.array(data.encoding.labels(data.y))
+    assert ((predicted == "setosa") == (true == "setosa")).all()
+    assert 0 < (predicted != true).sum() < 8
+
+
+def test_digits_are_learnt_without_the_blank_corner():
+    run = trained("digits")
+    assert curve(run, "test_accuracy")[-1] > 0.95
+    assert run.dataset.encoding.inputs[0] == "p11"
+    assert (run.step.array("W", 1)[0] == start("digits").step.array("W", 1)[0]).all()
+
+
+def test_zeros_stay_alike():
+    run = trained("zeros")
+    weights = run.step.array("W", 1)
+    np.testing.assert_allclose(weights, weights[:, [0] * 4], rtol=1e-6)
+    assert weights.all() and curve(run, "accuracy").max() < 0.75
+    assert final("zeros", "accuracy", set=["layers.1.init=glorot_normal"]) > 0.95
+
+
+def test_gradients_vanish_through_sigmoids_but_not_tanh():
+    step = start("vanishing").step
+    assert np.abs(step.array("dW", 9)).mean() > 1e4 * np.abs(step.array("dW", 1)).mean()
+    assert final("vanishing", "loss") == pytest.approx(0.69, abs=0.01)
+    assert final("vanishing", "accuracy", activation="tanh") > 0.95
+
+
+def test_relus_die_at_the_high_rate():
+    def dead(run):
+        net = run.dataset.x @ run.step.array("W", 1) + run.step.array("b", 1)
+        return (net.max(axis=0) <= 0).sum()
+
+    gentle = trained("dead-relus", lr=0.02)
+    assert (dead(start("dead-relus")), dead(trained("dead-relus"))) == (0, 8)
+    assert dead(gentle) <= 1 and curve(gentle, "r2")[-1] > 0.95
+
+
+def test_a_high_rate_jumps_further_each_time():
+    run = trained("high-rate")
+    gradients = np.array([run.timeline.step_at(number).gradients[0] for number in range(1, 21)])
+    assert (gradients[1:] / gradients[:-1] < -1).all()
+    assert final("high-rate", "loss", lr=0.39) < curve(run, "loss")[0]
+    assert final("high-rate", "loss", lr=0.41) > curve(run, "loss")[0]
+    assert curve(trained("high-rate", lr=0.1), "loss")[6] < 1e-3
+
+
+def test_overfitting_is_held_back_by_a_penalty():
+    run = trained("overfitting")
+    test_loss = curve(run, "test_loss")
+    assert len(run.dataset.train) == 40 and curve(run, "loss")[-1] < 0.1
+    assert test_loss[-1] > 2 * test_loss.min()
+    assert final("overfitting", "test_loss", set=["training.l2=0.01"]) < test_loss[-1] / 2
+
+
+def test_adam_evens_out_what_sgd_cannot():
+    np.testing.assert_allclose(np.abs(start("adam").step.array("new_W", 1)), 0.05, rtol=1e-5)
+    np.testing.assert_allclose(trained("adam").parameters[:2], [3, 0.5], rtol=0.03)
+    assert trained("adam", optimizer="sgd").parameters[0] < 1.5

@@ -1,0 +1,18 @@
+"""The `backprop-tui` program."""
+
+import os
+import sys
+
+
+def main() -> None:
+    # At these sizes one thread is faster, repeatable, and fair on a shared host.
+    # This has to come before NumPy loads.
+    for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM"):
+        os.environ.setdefault(f"{library}_THREADS", "1")
+    from backprop_tui.commands.dispatch import run
+
+    sys.exit(run(sys.argv[1:]))
+
+
+if __name__ == "__main__":
+    main()
