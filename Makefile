@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test
+.PHONY: run test test-peers bench
 
 run: $(VENV)/.has-app
 	$(BIN)/backprop-tui
@@ -13,6 +13,14 @@ test: $(VENV)/.has-test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q
+
+# Against PyTorch and Keras themselves.
+test-peers: $(VENV)/.has-test $(VENV)/.has-peers
+	$(BIN)/pytest -q tests/peers
+
+# `make bench ONLY=training` measures one subject.
+bench: $(VENV)/.has-test $(VENV)/.has-peers
+	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ONLY)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -1,0 +1,1 @@
+"""Our speed beside other programs'. Each module with a function `rows` is one subject."""

@@ -1,0 +1,106 @@
+"""Small lessons from a seed, over every activation, loss, optimizer and bias mode.
+
+Each choice cycles with the seed in its own shuffled order, so any `COVERING` seeds from 0 use
+every value of every choice, and more seeds bring more combinations.
+"""
+
+import random
+from typing import get_args
+
+import numpy as np
+
+from backprop_engine.data.loading import build_dataset
+from backprop_engine.lessons.reading import to_lesson
+from backprop_engine.maths.activations import ACTIVATIONS
+from backprop_engine.maths.initializers import INITIALIZERS
+from backprop_engine.maths.losses import LOSSES
+from backprop_engine.maths.optimizers import OPTIMIZERS
+from backprop_engine.network.shape import BiasMode
+from backprop_engine.training.run import Run
+
+COVERING = 24
+ROWS = 7
+HIDDEN_ACTIVATIONS = [name for name, each in ACTIVATIONS.items() if not each.couples_units]
+BIAS_MODES = get_args(BiasMode)
+
+
+def lesson(seed, *, activation=None, output=None, bias=None, depth=None, dtype="float64", **given):
+    """Keywords fix a choice. Any key of [training] may be one: `lesson(3, loss="mae", l1=0)`."""
+
+    def pick(choice, values):
+        turn, place = divmod(seed, len(values))
+        return random.Random(f"{choice} {turn}").sample(list(values), len(values))[place]
+
+    draw = np.random.RandomState(seed)
+    training = {
+        "loss": pick("loss", LOSSES),
+        "optimizer": pick("optimizer", OPTIMIZERS),
+        "reduction": pick("reduction", ["mean", "sum"]),
+        "batch_size": pick("batch", [1, 1, 2, 3, "all"]),
+        "shuffle": pick("shuffle", [False, True]),
+        "l1": pick("l1", [0.0, 0.0, 0.01]),
+        "l2": pick("l2", [0.0, 0.0, 0.05]),
+        "momentum": pick("momentum", [0.9, 0.5]),
+        "betas": pick("betas", [[0.9, 0.999], [0.8, 0.9]]),
+        "epsilon": pick("epsilon", [None, None, 1e-3]),
+        "learning_rate": pick("rate", [0.003, 0.01]),
+        "epochs": 2,
+    } | given
+    needs = LOSSES[training["loss"]].needs
+    output = needs or output or pick("output", ACTIVATIONS)
+    inputs, outputs = draw.randint(1, 4), draw.randint(2 if output == "softmax" else 1, 4)
+    depth = depth or pick("depth", [1, 2, 2, 3, 4])
+    layers = [
+        _layer(
+            draw,
+            units=outputs if number == depth else draw.randint(1, 5),
+            activation=output
+            if number == depth
+            else activation or pick(f"activation {number}", HIDDEN_ACTIVATIONS),
+            bias=bias or pick(f"bias {number}", BIAS_MODES),
+            # All-zero weights would put every unit on its kink.
+            init=pick(f"init {number}", [name for name in INITIALIZERS if name != "zeros"]),
+        )
+        for number in range(1, depth + 1)
+    ]
+    data = _data(draw, inputs, outputs, needs, is_soft=pick("soft", [False, False, True]))
+    document = {"seed": seed, "dtype": dtype, "data": data, "layers": layers, "training": training}
+    return to_lesson(document)
+
+
+def run(seed, **choices):
+    """A run at step 1 of `lesson(seed, **choices)`."""
+    generated = lesson(seed, **choices)
+    return Run(generated, build_dataset(generated))
+
+
+def run_of(rows, layers, *, targets=1, dtype="float64", **training):
+    """A run written out: its rows end in `targets` columns. The loss is half_sse unless given."""
+    document = {"dtype": dtype, "data": _rows_in_place(rows, targets), "layers": layers}
+    written = to_lesson(document | {"training": {"loss": "half_sse"} | training})
+    return Run(written, build_dataset(written))
+
+
+def _layer(draw, units, bias, **keys):
+    biases = draw.uniform(-0.5, 0.5, units).round(3).tolist()
+    biases = {"none": 0.0, "shared": biases[0]}.get(bias, biases)
+    return {"units": int(units), "bias": bias, "biases": biases, **keys}
+
+
+def _data(draw, inputs, outputs, needs, is_soft):
+    x = draw.normal(size=(ROWS, inputs))
+    if needs is None:
+        y = draw.normal(size=(ROWS, outputs))
+    elif is_soft:
+        y = draw.uniform(size=(ROWS, outputs))
+    elif needs == "softmax":
+        y = np.eye(outputs)[np.arange(ROWS) % outputs]
+    else:
+        y = draw.randint(0, 2, (ROWS, outputs))
+    return _rows_in_place(np.hstack([x, y]).round(3).tolist(), outputs)
+
+
+def _rows_in_place(rows, targets):
+    inputs = [f"x{number + 1}" for number in range(len(rows[0]) - targets)]
+    target = [f"y{number + 1}" for number in range(targets)]
+    return {"columns": inputs + target, "rows": rows, "target": target}
