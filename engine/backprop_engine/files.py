@@ -25,7 +25,9 @@ def read_text(path: Path, most_bytes: int) -> str:
     from charset_normalizer import from_bytes
 
     data = read_bytes(path, most_bytes)
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
+    # Their own ranking favours prose, and takes UTF-8 with signs such as − and ° for cp1252.
+    match = max(matches, key=lambda each: (each.bom, each.encoding == "utf_8"), default=None)
     if match is None:
         raise InputError(f"{path} is not text. Save it as UTF-8.")
     return str(match)
