@@ -193,6 +193,16 @@ def test_what_only_looks_like_an_id_or_a_slip_is_kept():
         assert load_columns(columns | {"y": np.arange(30) / 7}, given)[1].encoding.inputs == inputs
 
 
+@pytest.mark.parametrize(
+    ("form", "reason"), [("2024-03-{}", "dates or times"), ("{} kg", "numbers with a unit")]
+)
+def test_text_that_holds_numbers_is_left_out_as_what_it_is(form, reason):
+    columns = {"text": [form.format(n) for n in range(1, 9)], "x": [1, 2] * 4, "y": range(8)}
+    assert (
+        load_columns(columns, Settings(target="y"))[1].reading.columns[0].reason.startswith(reason)
+    )
+
+
 def test_the_report_prints_no_escape_codes():
     data = literal({"a\x1b[2J": ["\x1b]0;x\a", "b"], "y": [1, 2]})
     assert all(line.isprintable() for line in report.lines(data))

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from backprop_engine import limits
+from backprop_engine import files, limits
 from backprop_engine.data import report
 from backprop_engine.data.loading import load
 from backprop_engine.data.reading import read_table
@@ -59,6 +59,10 @@ SAVED = {
     "separator after the header": CLEAN.replace("kind", "kind,"),
     "closing note": CLEAN + "\nSource: our own lab\n",
     "total": CLEAN + "Total,19280,\n",
+    "statistics": CLEAN + "Max,15000,\nMean,4820,\nSD,6804,\n",
+    "totals without a label": CLEAN + "2.75,19280,\n",
+    "title as wide as the table": "Drinks, by s01, 2024\n" + CLEAN,
+    "thousands beside decimal points": CLEAN.replace("15000", '"15,000"'),
     "header again": CLEAN.replace("\n3,", "\nsize,mass,kind\n3,"),
     "letter case": CLEAN.replace("kind", " KIND ").replace("2100,tea", "2100,Tea "),
     "pandas index": ",size,mass,kind\n" + "".join(f"{i},{r}\n" for i, r in enumerate(BODY.split())),
@@ -100,6 +104,9 @@ def test_a_gap_is_filled_with_the_median(tmp_path, gap):
         (EUROPEAN.replace("1200", "1.200"), "line 2, column 'mass': '1.200' is 1.2 with decimal"),
         ('mass,kind\n"1,200",a\n980,b\n', "'1,200' is 1200 with decimal points and 1.2 with"),
         ("1,2,3\n2,2,4\n5,1,6\n", "line 1 could be the header"),
+        ("mass;kind\n1.200;a\n980;b\n", "line 2, column 'mass': '1.200' is 1.2 with decimal"),
+        ("share,kind\n10%,a\n0.2,b\n", "line 3, column 'share': '0.2' could be a fraction"),
+        ("red,tall,a\nblue,low,b\nblue,low,a\n", "line 1 could be the header"),
         ("size,mass,kind\n", "no rows of data"),
         ("", "no rows of data"),
         (b"PK\x03\x04\x00\x00\x81\x00\x00", "not text"),
@@ -124,6 +131,15 @@ def test_the_user_settles_what_is_unclear(tmp_path):
 def test_a_last_row_with_gaps_is_still_a_row(tmp_path):
     text = "kind,a,b\nx,1,2\ny,3,4\nx,5,7\ny,,\n"
     assert read(tmp_path, text)["rows"] == 4
+
+
+def test_what_only_looks_like_a_summary_is_a_row(tmp_path):
+    assert read(tmp_path, "name,a,kind\nBo,1,x\nBo,2,y\nMax,2,x\n")["rows"] == 3
+    assert read(tmp_path, "a,kind\n1,0\n2,1\n3,1\n4,0\n10,1\n")["rows"] == 5
+
+
+def test_years_are_a_header(tmp_path):
+    assert read(tmp_path, "site,2010,2020\na,1.5,2\nb,2.5,4\n", target="2020")["y"] == [[2], [4]]
 
 
 def test_cells_keep_their_zeros_and_quoted_line_breaks(tmp_path):
@@ -161,6 +177,16 @@ def test_workbooks(tmp_path):
         read(tmp_path, workbook(tmp_path / "t.xlsx", XFD900000=1), name="t.xlsx")
 
 
+def test_a_cell_merged_down_holds_for_each_row(tmp_path):
+    workbook(tmp_path / "t.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "t.xlsx")
+    for cells in ("B3:D3", "C5:C7", "A1:A2"):
+        book["Lab"].merge_cells(cells)
+    book.save(tmp_path / "t.xlsx")
+    found = read(tmp_path, (tmp_path / "t.xlsx").read_bytes(), name="t.xlsx")
+    assert [mass for _, mass in found["x"]] == [1200, 1200, 1200, 2100]
+
+
 def test_a_damaged_workbook_is_read_or_refused(tmp_path):
     content, random = workbook(tmp_path / "t.xlsx"), np.random.RandomState(0)
     refused = 0
@@ -181,6 +207,17 @@ def test_too_many_rows_are_refused_and_empty_ones_do_not_count(tmp_path, monkeyp
     for more in (1, 5000):
         with pytest.raises(InputError, match="limit of 1,000 rows"):
             read(tmp_path, text + "1,b\n" * more)
+
+
+def test_a_file_far_past_a_limit_is_refused_unread(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ROWS", 1000)
+    notes = "x,kind\n" + '1,"a\nb\nc"\n2,b\n' * 500
+    assert read(tmp_path, notes)["rows"] == 1000
+    monkeypatch.setattr(limits, "MAX_ENCODED_CELLS", 1000)
+    monkeypatch.delattr(files, "read_text")
+    for text, limit in ((notes, "1,000 cells"), (notes * 2, "1,000 rows")):
+        with pytest.raises(InputError, match=f"limit of {limit}"):
+            read(tmp_path, text)
 
 
 SCRAPS = [*',;\t\n\r" .-#|\0é', "", "NA", "1e308", "-1e308", "9" * 400, "null", "[", "\n\n", "kind"]

@@ -24,6 +24,7 @@ Row = tuple[int, list[str]]
 
 _WIDE_GAP = "  "
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
+_LINE_START = re.compile(rb"\n[ \t,;|]*+[^\s#]")
 _ALIGNED = {" ": "spaces", _WIDE_GAP: "two or more spaces"}
 
 
@@ -33,6 +34,7 @@ class Cells(NamedTuple):
     rows: Iterator[Row]
     line_word: str
     notes: tuple[str, ...]
+    separator: str = ""
 
 
 def read_cells(path: Path, sheet: str | None = None) -> Cells:
@@ -44,15 +46,17 @@ def read_cells(path: Path, sheet: str | None = None) -> Cells:
         return Cells(place, (row for row in rows if "".join(row[1]).strip()), "row", notes)
     if sheet is not None:
         raise InputError(f"data.sheet: {path.name} is not a workbook. Remove the key.")
+    # A file that cannot be opened is reported by read_text.
+    with suppress(OSError):
+        _refuse_early(path)
     text = files.read_text(path, limits.MAX_TABLE_BYTES).lstrip("\ufeff")
     if "\0" in text:
         raise InputError(f"{path.name} is not text. Save it as CSV, or as a workbook named .xlsx.")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     separator = _find_separator(text)
-    _refuse_early(text, separator, path.name)
     note = f"Cells are separated by {(_SEPARATORS | _ALIGNED)[separator]}."
-    return Cells(path.name, _rows(text, separator, path.name), "line", (note,))
+    return Cells(path.name, _rows(text, separator, path.name), "line", (note,), separator)
 
 
 def _blocks(text: str) -> Iterator[io.StringIO]:
@@ -96,6 +100,10 @@ class _Fit(NamedTuple):
     def score(self) -> float:
         return self.even + self.numbers
 
+    @property
+    def used(self) -> int:
+        return sum(1 for column in zip(*self.rows, strict=True) if "".join(column).strip())
+
 
 def _fit(text: str, separator: str) -> _Fit:
     rows: list[list[str]] = []
@@ -135,12 +143,19 @@ def _may_be_aligned(separator: str, fit: _Fit) -> bool:
     return separator == "\t" and all(_WIDE_GAP in line.strip() for line in lines)
 
 
-def _refuse_early(text: str, separator: str, place: str) -> None:
-    """Counting is far quicker than reading. With quotes a line need not be a row, so none is."""
-    lines = text.count("\n")
-    width = text.count(separator) // (lines + 1) + 1 if separator in _SEPARATORS else 1
-    if lines <= limits.MAX_ROWS and lines * width <= limits.MAX_ENCODED_CELLS:
+def _refuse_early(path: Path) -> None:
+    """Counting lines is far quicker than reading them, and takes no memory."""
+    if path.stat().st_size <= 2 * limits.MAX_ROWS:
         return
-    if '"' not in text.partition("\n")[2]:
-        empty = sum(1 for _ in re.finditer(r"\n[ \t,;|]*(?=\n)", text))
-        check_size(place, lines - empty - SAMPLE_ROWS, width)
+    rows = quotes = width = 0
+    with path.open("rb") as file:
+        # Zero bytes mean UTF-16, whose lines are counted as they are read.
+        while (block := file.read(1 << 20)) and b"\0" not in block:
+            if not width:
+                top = block.decode("latin-1").replace("\r", "\n")
+                width = _fit(top, _find_separator(top)).used or 1
+            parts = block.split(b'"')
+            unquoted = b'"'.join(parts[quotes % 2 :: 2])
+            quotes += len(parts) - 1
+            rows += len(_LINE_START.findall(unquoted))
+            check_size(path.name, rows - SAMPLE_ROWS, width)

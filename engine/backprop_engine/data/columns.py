@@ -19,7 +19,13 @@ MISSING = frozenset({"", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>"
 MISSING_NUMBER = MISSING | {"-", "--", "–", "—", ".", "none", "missing"}
 _GAPS = frozenset({"", "NA", "?"})
 _NUMBERS_AND_GAPS = re.compile("[-+0-9.eE, NA?]*")
-_DECIMAL_COMMA = re.compile(r"(?:^|\0)-?[0-9]+,(?:[0-9]{1,2}|[0-9]{4,})(?:\0|$)")
+# A cell such as 1,5 or 0,125, in which the sign cannot be grouping thousands.
+_DECIMAL_COMMA, _DECIMAL_POINT = (
+    re.compile(
+        rf"(?:^|\0) *-?(?:[0-9]+[{mark}](?:[0-9]{{1,2}}|[0-9]{{4,}})|0[{mark}][0-9]+)(?:\0|$)"
+    )
+    for mark in ",."
+)
 
 
 @dataclass(frozen=True)
@@ -62,9 +68,7 @@ class Column:
 
 
 def read_columns(table: Table, decimal: str | None, merge_spellings: bool) -> dict[str, Column]:
-    texts = [cells for cells in table.columns if isinstance(cells, str) and "," in cells]
-    has_commas = any(_DECIMAL_COMMA.search(cells) for cells in texts)
-    reader = _Reader(table, decimal, has_commas, merge_spellings)
+    reader = _Reader(table, decimal, merge_spellings)
     return {
         name: reader.read(name, cells)
         for name, cells in zip(table.names, table.columns, strict=True)
@@ -75,8 +79,19 @@ def read_columns(table: Table, decimal: str | None, merge_spellings: bool) -> di
 class _Reader:
     table: Table
     decimal: str | None
-    has_decimal_commas: bool
     merge_spellings: bool
+
+    @cached_property
+    def unclear_means(self) -> dict[str, str]:
+        """The decimal mark for a column of 1.200, or of 1,200, as the other columns show it."""
+        texts = [cells for cells in self.table.columns if isinstance(cells, str)]
+        if any("," in cells and _DECIMAL_COMMA.search(cells) for cells in texts):
+            return {",": ","}
+        has_points = any("." in cells and _DECIMAL_POINT.search(cells) for cells in texts)
+        if self.table.separator == ";":
+            # Spreadsheets write semicolons where the comma is the decimal mark.
+            return {".": "."} if has_points else {}
+        return {".": ".", ",": "."} if has_points else {".": "."}
 
     def read(self, name: str, cells: str | Array) -> Column:
         if not isinstance(cells, str):
@@ -100,7 +115,7 @@ class _Reader:
         """The usual column, in one call: JSON's numbers are strict and quick to read."""
         if "," in cells and (self.decimal == "." or not _DECIMAL_COMMA.search(cells)):
             return None
-        if "." in cells and ("," in cells or self.has_decimal_commas or self.decimal == ","):
+        if "." in cells and ("," in cells or (self.decimal or self.unclear_means.get(".")) != "."):
             return None
         listed = cells.replace(",", ".").replace(BETWEEN, ",")
         numbers = _json_numbers(listed)
@@ -125,9 +140,10 @@ class _Reader:
         mark = self.decimal or (marks.pop() if len(marks) == 1 else None)
         if mark is None and unclear is not None and not marks:
             written = {sign for cell in distinct for sign in ".," if sign in cell}
-            if written == {"," if self.has_decimal_commas else "."}:
-                mark = written.pop()
+            mark = self.unclear_means.get("".join(written))
         values = np.array([reading.value(mark or ".") for reading in read], np.float64)[codes]
+        if doubt := self._stray_fraction(name, distinct, codes, values):
+            return Column(name, values, doubt=doubt)
         if mark is not None or unclear is None:
             return self._numbers(name, values)
         place = self.table.where(int((codes == unclear).argmax()), name)
@@ -137,6 +153,17 @@ class _Reader:
             "Say which, with --set data.decimal=. or --set data.decimal=,"
         )
         return Column(name, values, doubt=doubt)
+
+    def _stray_fraction(self, name: str, distinct: list[str], codes: Indices, values: Array) -> str:
+        is_percent = np.array([cell.endswith("%") for cell in distinct])[codes]
+        is_stray = ~is_percent & (values != 0) & (np.abs(values) <= 1)
+        if not (is_percent.any() and is_stray.any()):
+            return ""
+        row = int(is_stray.argmax())
+        return (
+            f"{self.table.where(row, name)}: {distinct[codes[row]]!r} could be a fraction or, like "
+            "other cells of the column, a percentage. Write them all with %, or all without."
+        )
 
     def _stray_word(
         self, name: str, distinct: list[str], codes: Indices, is_number: Indices, is_word: Indices

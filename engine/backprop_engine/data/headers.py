@@ -58,6 +58,15 @@ class Top:
         header_follows = any(is_word(self.columns[index][0]) for index in self.numeric)
         return header_follows or filled <= max(self.used / 2, 1) or filled < self.used - 1
 
+    def is_above_header(self, cells: list[str], below: list[str], expected: Sequence[str]) -> bool:
+        """A title as wide as the table shows only in that the next row has the expected names."""
+        return (
+            len(below) == self.width
+            and any(is_word(below[index]) for index in self.numeric)
+            and _has_name(below, expected)
+            and not _has_name(cells, expected)
+        )
+
     def fitted(self, names: list[str]) -> list[str]:
         """A header that is short of the rows' width, with its missing names put in as empty."""
         lacking = self.width - len(names)
@@ -74,13 +83,13 @@ class Top:
             return any(map(is_word, cells))
         words = [index for index, cell in enumerate(cells) if is_word(cell)]
         new = [index for index in words if self.columns[index].count(cells[index]) == 1]
-        named = {name.casefold() for name in expected}
-        if any(cells[index].strip().casefold() in named for index in new):
+        if _has_name([cells[index] for index in new], expected):
             return True
         above_numbers = len(set(words).intersection(self.numeric))
         numbers = [cells[index].strip() for index in self.numeric if is_number(cells[index])]
-        if not numbers:
-            return bool(above_numbers) or len(new) > len(words) / 2
+        if not numbers and not above_numbers:
+            # A header's words are seldom among the categories below them.
+            return None if len(words) / 2 < len(new) < len(words) else len(new) > len(words) / 2
         if above_numbers >= len(numbers):
             return True
         if _counts_up(numbers) and len(new) == len(words):
@@ -90,7 +99,14 @@ class Top:
         return None if above_numbers else False
 
 
+def _has_name(cells: list[str], names: Sequence[str]) -> bool:
+    words = {cell.strip().casefold() for cell in cells if is_word(cell)}
+    return any(name.casefold() in words for name in names)
+
+
 def _counts_up(cells: list[str]) -> bool:
+    if len(cells) > 1 and all(re.fullmatch("(19|20)[0-9]{2}", cell) for cell in cells):
+        return all(left < right for left, right in pairwise(cells))
     if len(cells) < 3 or not all(re.fullmatch("[0-9]{1,9}", cell) for cell in cells):
         return False
     return all(int(right) == int(left) + 1 for left, right in pairwise(cells))

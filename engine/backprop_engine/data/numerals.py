@@ -29,7 +29,7 @@ class Readings(NamedTuple):
 
     @property
     def is_number(self) -> bool:
-        return self != (None, None)
+        return self != _NO_NUMBER
 
     @property
     def is_ambiguous(self) -> bool:
@@ -40,12 +40,17 @@ class Readings(NamedTuple):
         return second if first is None else first
 
 
+_NO_NUMBER = Readings(None, None)
+
+
 def readings(cell: str) -> Readings:
+    if cell[:1].isalpha() and cell[0] not in "iI":
+        return _NO_NUMBER
     if _PLAIN.fullmatch(cell):
         return Readings(float(cell), _read(cell, ",") if "." in cell else float(cell))
     dressed = _DRESSED.fullmatch(cell.translate(_SIGNS))
     if dressed is None:
-        return Readings(None, None)
+        return _NO_NUMBER
     bare = dressed[1] + dressed[2]
     return Readings(_read(bare, "."), _read(bare, ","))
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from backprop_engine.data.cells import SAMPLE_ROWS, Cells, Row, read_cells
 from backprop_engine.data.headers import Top, column_names, count_filled, is_rule, is_word
+from backprop_engine.data.summaries import ends_in_totals, is_summary
 from backprop_engine.data.table import BETWEEN, Table, check_size
 from backprop_engine.errors import InputError
 
 _CHUNK_CELLS = 10_000
 _MOST_CLOSING_ROWS = 10
-_SUMMARY = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|average|mean|count):?", re.I)
 
 
 def read_table(
@@ -33,7 +33,7 @@ class _Reader:
         self.header: list[str] = []
 
     def table(self, header: bool | None, expected: Sequence[str]) -> Table:
-        self._skip_titles()
+        self._skip_titles(expected)
         if self.first:
             self._take_header(header, expected)
         parts: list[list[str]] = [[] for _ in range(self.top.width)]
@@ -54,6 +54,9 @@ class _Reader:
             if name.strip() or column.strip(BETWEEN + " \t"):
                 names.append(name)
                 columns.append(column)
+        if ends_in_totals(columns):
+            self._pass_over(chunk[-1], "the totals")
+            columns, lines[-1] = [cells.rpartition(BETWEEN)[0] for cells in columns], lines[-1][:-1]
         return Table(
             self.source.place,
             column_names(names),
@@ -61,6 +64,7 @@ class _Reader:
             np.concatenate(lines),
             self.source.line_word,
             tuple(self.notes),
+            self.source.separator,
         )
 
     def _at(self, line: int) -> str:
@@ -71,8 +75,11 @@ class _Reader:
             text = " ".join(" ".join(row[1]).split())[:40]
             self.notes.append(f"Passed over {self.source.line_word} {row[0]}, {what}: {text!r}.")
 
-    def _skip_titles(self) -> None:
-        while len(self.first) > 1 and self.top.is_title(self.first[0][1]):
+    def _skip_titles(self, expected: Sequence[str]) -> None:
+        while len(self.first) > 1 and (
+            self.top.is_title(self.first[0][1])
+            or self.top.is_above_header(self.first[0][1], self.first[1][1], expected)
+        ):
             self._pass_over(self.first.pop(0), "a title")
 
     def _take_header(self, header: bool | None, expected: Sequence[str]) -> None:
@@ -105,12 +112,13 @@ class _Reader:
             if chunk := self._data(held[:-_MOST_CLOSING_ROWS]):
                 yield chunk
             held = held[-_MOST_CLOSING_ROWS:]
-        while len(held) > 1 and (what := self._closing(held[-1], held[-2])):
+        labels = [next(filter(None, map(str.strip, cells))) for _, cells in held]
+        while len(held) > 1 and (what := self._closing(held[-1], held[-2], labels)):
             self._pass_over(held.pop(), what)
         if chunk := self._data(held):
             yield chunk
 
-    def _closing(self, row: Row, above: Row) -> str:
+    def _closing(self, row: Row, above: Row, labels: list[str]) -> str:
         filled = [(index, cell.strip()) for index, cell in enumerate(row[1]) if cell.strip()]
         index, first = filled[0]
         column = self.top.columns[index] if index < self.top.width else ()
@@ -119,7 +127,7 @@ class _Reader:
         # A word that the column has elsewhere is a category.
         if not is_word(first) or column.count(row[1][index]) > 1:
             return ""
-        if _SUMMARY.fullmatch(first) and self.top.numeric and self.top.used > 1:
+        if is_summary(first, labels) and self.top.numeric and self.top.used > 1:
             return "a summary"
         stands_apart = len(row[1]) != self.top.width or row[0] > above[0] + 1
         is_alone = len(filled) == 1 and self.top.used > (1 if stands_apart else 2)
@@ -153,6 +161,6 @@ class _Reader:
             else "Give every column a cell, with NA for a missing one."
         )
         raise InputError(
-            f"{self._at(line)} has {len(cells)} cells, where most have {width}. "
-            f"{self.source.notes[0]} {remedy}"
+            f"{self._at(line)} has {len(cells)} cell{'s' * (len(cells) > 1)}, where most have "
+            f"{width}. {self.source.notes[0]} {remedy}"
         )

@@ -15,6 +15,10 @@ _ID_NAME = re.compile(
 # Columns that may count 1, 2, 3, … and still be a measurement.
 _AXIS_NAME = re.compile(r"(?i)(x\d*|t|time|second|minute|hour|day|week|month|year|age|step)s?\b")
 _MOST_CATEGORIES = 1000
+_KINDS_OF_TEXT = {
+    r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\b.*|\d\d?:\d\d\b.*": "dates or times, not numbers",
+    r"-?\d[\d.,]* ?°?[^\W\d]{1,6}": "numbers with a unit, which belongs in the header",
+}
 
 
 def reasons_to_leave_out(inputs: Sequence[Column]) -> dict[str, str]:
@@ -43,10 +47,18 @@ def _reason(column: Column) -> str:
     if filled < rows / 10:
         return f"nearly empty: {filled:,} of {rows:,} rows have a value"
     if is_text and (distinct == filled >= 6 or distinct > max(10, filled / 2)):
-        return f"free text or an id: {distinct:,} different values in {filled:,} rows"
+        kind = _kind_of_text(column.labels or ())
+        return f"{kind}: {distinct:,} different values in {filled:,} rows"
     if is_text and distinct > min(max(100, filled / 20), _MOST_CATEGORIES):
         return f"too many categories: {distinct:,} in {filled:,} rows"
     return ""
+
+
+def _kind_of_text(labels: Sequence[str]) -> str:
+    for pattern, kind in _KINDS_OF_TEXT.items():
+        if all(re.fullmatch(pattern, label) for label in labels):
+            return kind
+    return "free text or an id"
 
 
 def _counts_rows(column: Column) -> bool:

@@ -26,6 +26,7 @@ class Table:
     lines: Indices
     line_word: str = "row"
     notes: tuple[str, ...] = ()
+    separator: str = ""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -68,6 +69,8 @@ class Table:
 
 def tidy(cell: str) -> str:
     """Without differences that cannot be seen: spaces, and how an accent is stored."""
+    if cell.isascii() and cell.isalnum():
+        return cell
     return unicodedata.normalize("NFC", " ".join(cell.replace("\u200b", "").split()))
 
 

@@ -4,7 +4,8 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
@@ -22,6 +23,8 @@ _DAMAGE = (
     RuntimeError,
     ValueError,
 )
+# The first and last cell, each as row and column from 0.
+_Range = tuple[tuple[int, int], tuple[int, int]]
 _CELL_WITH_VALUE = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})([0-9]{1,9})"[^>/]*>')
 
 
@@ -33,7 +36,10 @@ def read_sheet(
     try:
         _check_extent(data, path.name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheet = _choose(book, name, path.name)
+        # calamine cannot tell which cells of an OpenDocument sheet are merged.
+        merges = path.suffix.lower() != ".ods"
+        sheet = _choose(book, name, path.name, merges)
+        merged = sheet.merged_cell_ranges if merges else []
     except InputError:
         raise
     except _DAMAGE as error:
@@ -45,12 +51,27 @@ def read_sheet(
     note = f"Sheet {sheet.name!r} is read." + (
         f" data.sheet can choose {others}." if others else ""
     )
-    numbered = enumerate(sheet.iter_rows(), 1)
-    rows = ((number, list(map(cell_text, cells))) for number, cells in numbered)
-    return f"{path.name}, sheet {sheet.name!r}", rows, (note,)
+    return f"{path.name}, sheet {sheet.name!r}", _rows(sheet, merged), (note,)
 
 
-def _choose(book: CalamineWorkbook, name: str | None, place: str) -> CalamineSheet:
+def _rows(sheet: CalamineSheet, merged: Sequence[_Range]) -> Iterator[tuple[int, list[str]]]:
+    """A cell that is merged down several rows holds for each of them."""
+    left = sheet.start[1] if sheet.start else 0
+    starting = defaultdict(list)
+    for (top, column), (bottom, _) in merged:
+        starting[top].append((column - left, bottom))
+    spans: list[tuple[int, int, str]] = []
+    for row, values in enumerate(sheet.iter_rows()):
+        cells = list(map(cell_text, values))
+        if merged:
+            spans = [span for span in spans if span[1] >= row]
+            for column, _, text in spans:
+                cells[column] = text
+            spans += [(at, end, cells[at]) for at, end in starting[row] if 0 <= at < len(cells)]
+        yield row + 1, cells
+
+
+def _choose(book: CalamineWorkbook, name: str | None, place: str, merges: bool) -> CalamineSheet:
     names = book.sheet_names
     if name is not None:
         names = [other for other in names if other.casefold() == name.casefold()]
@@ -59,7 +80,7 @@ def _choose(book: CalamineWorkbook, name: str | None, place: str) -> CalamineShe
             raise InputError(f"data.sheet: {place} has no sheet {name!r:.60}. {remedy}")
     # A cover sheet has one column of words. So has a list of names, if there is nothing wider.
     for least in (2, 1):
-        for sheet in map(book.get_sheet_by_name, names):
+        for sheet in (book.get_sheet_by_name(each, load_merged_cells=merges) for each in names):
             if sheet.width >= least and sheet.height >= least:
                 return sheet
     raise InputError(f"{place} has no cells in {', '.join(names)}. Choose another sheet or file.")
