@@ -1,7 +1,7 @@
 """A lesson as a file that a person can read and edit."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from backprop_engine.lessons.reading import Document, to_document
@@ -12,8 +12,17 @@ from backprop_engine.text import printable
 _ALWAYS = ("loss", "optimizer", "learning_rate", "epochs", "batch_size")
 
 
-def to_toml(lesson: Lesson, folder: Path | None = None, comments: Iterable[str] = ()) -> str:
-    """The file's text. A table inside `folder`, where it will be saved, gets a relative path."""
+def to_toml(
+    lesson: Lesson,
+    folder: Path | None = None,
+    comments: Iterable[str] = (),
+    reasons: Mapping[str, str] | None = None,
+) -> str:
+    """The file's text. A table inside `folder`, where it will be saved, gets a relative path.
+
+    `comments` go at the top, and each of `reasons` beside its dotted key.
+    """
+    reasons = reasons or {}
     document = to_document(lesson)
     data, layers = document.pop("data"), document.pop("layers")
     training = {key: getattr(lesson.training, key) for key in _ALWAYS}
@@ -26,21 +35,25 @@ def to_toml(lesson: Lesson, folder: Path | None = None, comments: Iterable[str] 
     sections = [
         [f"# {printable(comment)}" for comment in comments],
         [*_lines({"format": lesson.format, **document})],
-        ["[data]", *_lines(data)],
+        ["[data]", *_lines(data, "data", reasons)],
         *(["[[layers]]", *_lines(layer)] for layer in layers),
-        ["[training]", *_lines(training)],
+        ["[training]", *_lines(training, "training", reasons)],
         ["[practice]", *_lines(practice)] if practice else [],
     ]
     return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
 
 
-def _lines(section: Document) -> Iterator[str]:
+def _lines(
+    section: Document, name: str = "", reasons: Mapping[str, str] | None = None
+) -> Iterator[str]:
     for key, value in section.items():
         if key in ("rows", "weights"):
             yield from (f"{key} = [", *(f"  {_value(row)}," for row in value), "]")
         elif key == "about" and "\n" in value:
             lines = "\n".join(_value(line)[1:-1] for line in value.split("\n"))
             yield f'{key} = """\n{lines}"""'
+        elif reasons and (reason := reasons.get(f"{name}.{key}")):
+            yield f"{key} = {_value(value)}  # {printable(reason)}"
         else:
             yield f"{key} = {_value(value)}"
 
