@@ -1,8 +1,10 @@
 """From whatever the user names as a SOURCE to a run."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from backprop_engine.data.loading import load
+from backprop_engine.errors import InputError
 from backprop_engine.lessons.settings import Settings
 from backprop_engine.training.run import Run
 
@@ -15,5 +17,18 @@ class Source:
     settings: Settings = field(default_factory=Settings)
     student: str | None = None
 
+    @property
+    def is_saved_run(self) -> bool:
+        return Path(self.name).suffix.lower() == ".run"
+
     def open(self) -> Run:
+        if self.is_saved_run:
+            from backprop_engine.storage.resuming import resume
+
+            if self.student is not None:
+                raise InputError(
+                    "--student does not apply to a saved run, which has its own weights. "
+                    "Leave it out, or open the lesson."
+                )
+            return resume(Path(self.name), self.settings)
         return Run(*load(self.name, self.settings))

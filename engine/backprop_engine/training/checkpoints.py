@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from backprop_engine.training.trainer import State
 
-BUDGET_BYTES = 26_000_000
+BUDGET_BYTES = 25_500_000
 MOST_STATES = 128
 FEWEST_STATES = 4
 
@@ -18,10 +18,11 @@ class Checkpoints:
     The recent ones make stepping backwards quick, however wide the spacing has become.
     """
 
-    def __init__(self, start: State) -> None:
-        self.spacing = 10
+    def __init__(self, start: State, spacing: int = 10) -> None:
+        self.spacing = spacing
         self.start = start
         self._spaced: dict[int, State] = {}
+        self._pinned: list[State] = []
         self._recent: deque[State] = deque(maxlen=max(1, self._room(start) // 10))
 
     @staticmethod
@@ -29,7 +30,7 @@ class Checkpoints:
         return min(max(BUDGET_BYTES // state.nbytes, FEWEST_STATES), MOST_STATES)
 
     def __iter__(self) -> Iterator[State]:
-        return chain([self.start], self._spaced.values(), self._recent)
+        return chain([self.start], self._spaced.values(), self._pinned, self._recent)
 
     def next_after(self, step: int) -> int:
         return step + self.spacing - (step - 1) % self.spacing
@@ -38,8 +39,10 @@ class Checkpoints:
         return max((state for state in self if state.step <= step), key=attrgetter("step"))
 
     def keep(self, state: State) -> None:
+        if state.step == 1 or state.step in self._spaced:
+            return
         if (state.step - 1) % self.spacing:
-            if all(state.step != recent.step for recent in self._recent):
+            if all(state.step != other.step for other in chain(self._pinned, self._recent)):
                 self._recent.append(state)
             return
         self._spaced[state.step] = state
@@ -48,10 +51,23 @@ class Checkpoints:
             kept = self._spaced.items()
             self._spaced = {step: state for step, state in kept if (step - 1) % self.spacing == 0}
 
+    def pin(self, state: State) -> None:
+        """Keeps a state from a file, which no replay has led up to."""
+        if (state.step - 1) % self.spacing:
+            self._pinned.append(state)
+        else:
+            self.keep(state)
+
+    def thinned(self, most_bytes: int) -> list[State]:
+        """Evenly spaced states that together take no more than that."""
+        states = sorted(self._spaced.values(), key=attrgetter("step"))
+        stride = sum(state.nbytes for state in states) // most_bytes + 1
+        return states[stride - 1 :: stride]
+
     def up_to(self, step: int) -> "Checkpoints":
         """The part that a branch made at `step` has in common. The states are shared."""
-        common = Checkpoints(self.start)
-        common.spacing = self.spacing
+        common = Checkpoints(self.start, self.spacing)
+        common._pinned = [state for state in self._pinned if state.step <= step]
         for state in self:
             if state.step <= step:
                 common.keep(state)

@@ -1,14 +1,15 @@
 """What-if changes. Each takes effect at its step, before the forward pass, and then stays."""
 
-import math
 from collections.abc import Sequence
 
 from msgspec import Struct
 
 from backprop_engine.arrays import Array
 from backprop_engine.errors import InputError, suggestion
+from backprop_engine.lessons.checks import largest_number
 from backprop_engine.maths.optimizers import OPTIMIZERS
 from backprop_engine.network.naming import parse_parameter
+from backprop_engine.text import number
 from backprop_engine.training.setup import Setup
 
 
@@ -50,8 +51,10 @@ def check_edit(edit: Edit, setup: Setup) -> None:
             raise InputError(
                 f"Unknown optimizer {edit.name!r}. {suggestion(edit.name, OPTIMIZERS)}"
             )
-    elif not math.isfinite(edit.value):
-        raise InputError(f"{edit.value} cannot be trained with. Give a finite number.")
+    elif not abs(edit.value) < largest_number(setup.lesson.dtype):
+        raise InputError(
+            f"{edit.value} cannot be trained with. Give a number that {setup.lesson.dtype} holds."
+        )
     elif isinstance(edit, SetParameter):
         parse_parameter(edit.name, setup.shape)
     elif isinstance(edit, SetRate):
@@ -61,6 +64,19 @@ def check_edit(edit: Edit, setup: Setup) -> None:
         rows, inputs = setup.dataset.x.shape
         if not (1 <= edit.row <= rows and 1 <= edit.input <= inputs):
             raise InputError(f"No such cell. Use a row up to {rows} and an input up to {inputs}.")
+
+
+def describe_edit(edit: Edit, setup: Setup) -> str:
+    """Such as "rate = 0.1 at step 5". An input is given in the table's units."""
+    if isinstance(edit, SetOptimizer):
+        change = edit.name
+    elif isinstance(edit, SetInput):
+        encoding, index = setup.dataset.encoding, edit.input - 1
+        value = number(encoding.unscale_input(index, edit.value))
+        change = f"{encoding.inputs[index]} = {value} in row {edit.row:,}"
+    else:
+        change = f"{edit.name if isinstance(edit, SetParameter) else 'rate'} = {number(edit.value)}"
+    return f"{change} at step {edit.step:,}"
 
 
 def edited_inputs(x: Array, edits: Sequence[Edit]) -> Array:

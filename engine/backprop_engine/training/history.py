@@ -35,8 +35,11 @@ class StepLosses:
         return before + 1, self.sums[: len(before)] / np.minimum(self.count - before, self.stride)
 
     def first(self, count: int) -> "StepLosses":
-        before = np.arange(0, count, self.stride)
-        sums = self.points()[1][: len(before)] * np.minimum(count - before, self.stride)
+        """A point that is cut in two keeps its mean."""
+        whole, rest = divmod(count, self.stride)
+        sums = self.sums[: whole + bool(rest)].copy()
+        if rest:
+            sums[-1] *= rest / min(self.count - whole * self.stride, self.stride)
         return StepLosses(sums, count, self.stride)
 
 

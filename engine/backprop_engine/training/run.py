@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 from backprop_engine.arrays import Array
 from backprop_engine.data.dataset import Dataset
@@ -26,6 +27,8 @@ class Run:
         self.branches = [self.timeline]
         # The step whose update comes next.
         self.position = 1
+        # What other features save with the run, each under its own key, as plain JSON values.
+        self.extras: dict[str, Any] = {}
 
     @property
     def step(self) -> Step:
@@ -67,8 +70,10 @@ class Run:
             raise InputError(f"A run has {MOST_BRANCHES} branches at most. Undo an edit first.")
         earlier = tuple(made for made in old.edits if made.step <= edit.step)
         self.timeline = old.branch(edit.step, (*earlier, edit))
-        self.branches = [kept for kept in self.branches if not (merges and kept is old)]
+        self.timeline.origin = old
         self.branches.append(self.timeline)
+        if merges:
+            self._remove(old)
         self.seek(edit.step)
 
     def undo(self) -> Edit | None:
@@ -77,15 +82,24 @@ class Run:
         if not old.edits:
             return None
         edits, undone = old.edits[:-1], old.edits[-1]
-        self.branches.remove(old)
+        self._remove(old)
         # The branch that it was made from may have later edits of its own.
         parents = [
             branch
             for branch in self.branches
             if tuple(made for made in branch.edits if made.step <= undone.step) == edits
         ]
-        if not parents:
-            self.branches.append(old.branch(undone.step, edits))
-        self.timeline = (parents or self.branches)[-1]
+        if parents:
+            self.timeline = old.origin if old.origin and old.origin in parents else parents[0]
+        else:
+            self.timeline = old.branch(undone.step, edits)
+            self.timeline.origin = old.origin
+            self.branches.append(self.timeline)
         self.seek(undone.step)
         return undone
+
+    def _remove(self, removed: Timeline) -> None:
+        self.branches.remove(removed)
+        for branch in self.branches:
+            if branch.origin is removed:
+                branch.origin = removed.origin

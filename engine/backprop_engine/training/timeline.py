@@ -38,15 +38,18 @@ class Timeline:
     def __init__(self, setup: Setup, edits: tuple[Edit, ...] = ()) -> None:
         self.setup = setup
         self.edits = edits
+        # The branch that this one was made from, to which an undo returns.
+        self.origin: Timeline | None = None
         self._trainer = Trainer(setup, edits)
-        self.checkpoints = Checkpoints(self._trainer.save())
         self.step_losses = StepLosses()
         self.epoch_scores = EpochScores()
         self.divergence: Divergence | None = None
         self._latest: Step | None = None
         work = setup.shape.size * (1 + setup.schedule.batch_size / 4)
         work += _STEP_OVERHEAD_PER_LAYER * setup.shape.depth
-        self._stretch = max(1, int(_STRETCH_WORK / work))
+        self.stretch = max(1, int(_STRETCH_WORK / work))
+        # Closer than a stretch apart, saving states would cost a good part of the training.
+        self.checkpoints = Checkpoints(self._trainer.save(), max(10, self.stretch))
 
     @property
     def reached(self) -> int:
@@ -71,18 +74,22 @@ class Timeline:
 
         The caller may stop at any yield, or use the timeline for something else meanwhile.
         """
-        trainer = self._trainer
+        trainer, place = self._trainer, self.checkpoints.start
         while trainer.step != (goal := self.limit(step)):
             nearest = self.checkpoints.nearest(goal)
+            # Other use of the timeline may have pushed this journey's place out of the checkpoints.
+            nearest = place if nearest.step < place.step <= goal else nearest
             if not nearest.step <= trainer.step < goal:
                 trainer.restore(nearest)
                 continue
             here = trainer.step
-            stops = [goal, here + self._stretch, self.checkpoints.next_after(here), self.reached]
+            stops = [goal, here + self.stretch, self.checkpoints.next_after(here), self.reached]
             # A few states close behind the goal make the next steps backwards quick.
             stops += [goal - 12, goal - 40] if goal < self.reached else []
             stops += [edit.step for edit in self.edits]
-            self._take(min(stop for stop in stops if stop > here) - here)
+            before = nearest if nearest.step == here else trainer.save()
+            self._take(before, min(stop for stop in stops if stop > here) - here)
+            self.checkpoints.keep(place := trainer.save())
             if trainer.step < goal:
                 yield trainer.step
 
@@ -100,7 +107,7 @@ class Timeline:
             if state.step != number:
                 raise DivergedError(str(self.divergence))
             self.checkpoints.keep(state)
-            self._latest = self._record()
+            self._latest = self._record(state)
         return self._latest
 
     def inputs_at(self, step: int) -> Array:
@@ -123,9 +130,9 @@ class Timeline:
     def _score(self) -> dict[str, float]:
         return self._scorer.score(self._trainer.model, self._trainer.x)
 
-    def _take(self, count: int) -> None:
+    def _take(self, before: State, count: int) -> None:
         """Takes steps at full speed. If anything overflows, takes them again and looks at each."""
-        trainer, before = self._trainer, self._trainer.save()
+        trainer = self._trainer
         self.checkpoints.keep(before)
         is_new = before.step == self.reached
         scores: list[dict[str, float]] = []
@@ -141,14 +148,21 @@ class Timeline:
         except FloatingPointError:
             trainer.restore(before)
             while trainer.step < self.limit(before.step + count):
-                self._record()
+                self._record(trainer.save())
+        except KeyboardInterrupt:
+            trainer.restore(before)
+            raise
         else:
             if is_new:
                 self._remember(losses, scores)
 
-    def _record(self) -> Step:
+    def _record(self, before: State) -> Step:
         trainer = self._trainer
-        before, step = trainer.save(), trainer.record()
+        try:
+            step = trainer.record()
+        except KeyboardInterrupt:
+            trainer.restore(before)
+            raise
         if quantity := step.first_non_finite():
             self.divergence = Divergence(step.number, quantity)
             trainer.restore(before)

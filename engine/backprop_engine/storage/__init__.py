@@ -1,0 +1,1 @@
+"""Saved runs: one file that holds a lesson, its data, its branches and a position."""

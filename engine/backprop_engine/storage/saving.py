@@ -1,0 +1,120 @@
+"""Saves a run in two parts: a quick snapshot, and a write that may go on another thread."""
+
+import json
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import msgspec
+import numpy as np
+
+from backprop_engine import files
+from backprop_engine.arrays import Array
+from backprop_engine.errors import InputError
+from backprop_engine.storage.layout import (
+    CHECKSUM_BYTES,
+    FORMAT,
+    MAX_RUN_BYTES,
+    SIGNATURE,
+    Progress,
+    SavedBranch,
+    SavedState,
+    Subject,
+)
+from backprop_engine.training.run import Run
+from backprop_engine.training.setup import Setup
+from backprop_engine.training.timeline import Timeline
+from backprop_engine.training.trainer import State
+
+# For states along the way, which keep jumps short after the file is opened.
+_WAYPOINT_BYTES = 1_000_000
+_STEPS_BEHIND = 40
+# A lesson may hold its rows, and autosave would encode them again every few seconds.
+_SUBJECTS: WeakKeyDictionary[Setup, bytes] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """A run at one moment. Nothing in it changes when the run goes on."""
+
+    setup: Setup
+    progress: bytes
+    arrays: tuple[Array, ...]
+
+    def write(self, path: Path, *, force: bool = False, private: bool = False) -> None:
+        checksum = 0
+        with files.writing(path, force=force, private=private) as file:
+            for piece in self._pieces():
+                checksum = zlib.crc32(piece, checksum)
+                file.write(piece)
+            file.write(checksum.to_bytes(CHECKSUM_BYTES, "little"))
+            if file.tell() > MAX_RUN_BYTES:
+                raise InputError(
+                    f"{path} would be over the limit of {MAX_RUN_BYTES:,} bytes. Undo some edits."
+                )
+
+    def _pieces(self) -> Iterator[bytes | memoryview]:
+        setup, data = self.setup, self.setup.dataset
+        if setup not in _SUBJECTS:
+            _SUBJECTS[setup] = _line(
+                Subject(setup.lesson, data.encoding, data.reading, len(data.x), len(data.test))
+            )
+        yield from (SIGNATURE + b"%d\n" % FORMAT, _SUBJECTS[setup], self.progress)
+        split = (data.train.astype(np.int64), data.test.astype(np.int64))
+        for values in (data.x, data.y, data.raw, *split, setup.start, *self.arrays):
+            yield np.ascontiguousarray(values, values.dtype.newbyteorder("<")).ravel().data
+
+
+def save_run(
+    run: Run,
+    path: Path,
+    *,
+    force: bool = False,
+    private: bool = False,
+    extras: Mapping[str, Any] | None = None,
+) -> None:
+    snapshot(run, extras).write(path, force=force, private=private)
+
+
+def snapshot(run: Run, extras: Mapping[str, Any] | None = None) -> Snapshot:
+    """`extras` are laid over `run.extras`, and are found there when the file is opened."""
+    present = run.timeline.state_at(run.position)
+    run.timeline.checkpoints.keep(present)
+    branches: list[SavedBranch] = []
+    arrays: list[Array] = []
+    for branch in run.branches:
+        states = _states(branch, present.step, _WAYPOINT_BYTES if branch is run.timeline else 1)
+        losses, history = branch.step_losses, branch.history
+        branches.append(
+            SavedBranch(
+                edits=branch.edits,
+                origin=run.branches.index(branch.origin) if branch.origin else None,
+                steps=losses.count,
+                stride=losses.stride,
+                scores=tuple(history.columns),
+                divergence=branch.divergence,
+                spacing=branch.checkpoints.spacing,
+                states=tuple(SavedState(state.step, state.optimizer_steps) for state in states),
+            )
+        )
+        arrays += [losses.first(losses.count).sums, *map(history.column, history.columns)]
+        for state in states:
+            arrays += [state.parameters, state.memory, state.gradients]
+    extras = {**run.extras, **(extras or {})}
+    progress = Progress(tuple(branches), run.branches.index(run.timeline), present.step, extras)
+    return Snapshot(run.setup, _line(progress), tuple(arrays))
+
+
+def _states(branch: Timeline, position: int, waypoint_bytes: int) -> list[State]:
+    """Enough to go on from here and from the branch's end, and to step back a little."""
+    steps = (max(1, position - _STEPS_BEHIND), position, branch.reached)
+    states = [*map(branch.checkpoints.nearest, steps), *branch.checkpoints.thinned(waypoint_bytes)]
+    return list({state.step: state for state in states if state.step > 1}.values())
+
+
+def _line(record: msgspec.Struct) -> bytes:
+    # Unlike msgspec's JSON, this keeps a lesson's NaN cells and a file name's stray bytes.
+    return json.dumps(msgspec.to_builtins(record), separators=(",", ":")).encode() + b"\n"
