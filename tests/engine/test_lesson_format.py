@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from backprop_engine.data.loading import build_dataset, load, read_lesson
+from backprop_engine.data.loading import build_dataset, load, load_columns, read_lesson
 from backprop_engine.errors import InputError
 from backprop_engine.lessons import library
 from backprop_engine.lessons.reading import parse_document, to_lesson
@@ -193,3 +193,15 @@ VALUES = [
 @given(st.dictionaries(st.sampled_from(KEYS), st.sampled_from(VALUES), min_size=1, max_size=2))
 def test_any_setting_runs_or_gets_a_message(pairs):
     runs_or_is_refused(lambda: load("xor", Settings([f"{k}={v}" for k, v in pairs.items()])))
+
+
+@settings(seeded, max_examples=400)
+@given(
+    st.dictionaries(st.sampled_from(KEYS), st.sampled_from(VALUES), max_size=2),
+    st.sampled_from(["y", "kind", "x1,y", "x1,kind"]),
+    st.sampled_from([None, "0", "2,2"]),
+)
+def test_any_setting_on_a_bare_table_runs_or_gets_a_message(pairs, target, hidden):
+    table = {"x1": [1, None, 0, 4] * 8, "kind": [*"abcc"] * 8, "y": [0, 1, 1, None] * 8}
+    given = Settings([f"{key}={value}" for key, value in pairs.items()], target, hidden=hidden)
+    runs_or_is_refused(lambda: load_columns(table, given))
