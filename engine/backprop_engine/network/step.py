@@ -7,6 +7,7 @@ import numpy as np
 
 from backprop_engine.arrays import Array, Indices
 from backprop_engine.maths.optimizers import Knobs, Optimizer
+from backprop_engine.network.layer import Layer
 from backprop_engine.network.model import Model
 from backprop_engine.network.objective import Objective
 from backprop_engine.network.quantity import LOSS, Quantity
@@ -33,6 +34,17 @@ class Update:
     count: int
     old_memory: Array
     memory: Array
+
+    def change(self, gradients: Array, start: int = 0) -> Array:
+        """What it would subtract for these flat gradients, the first of which is at `start`."""
+        change = np.empty_like(gradients)
+        memory = self.old_memory[:, start : start + len(gradients)].astype(gradients.dtype)
+        self.optimizer.change(gradients, memory, self.count, self.knobs, change)
+        return change
+
+    def weight_change(self, layer: Layer) -> Array:
+        flat = self.change(layer.weight_gradients.ravel(), layer.shape.start)
+        return flat.reshape(layer.weights.shape)
 
 
 @dataclass(frozen=True, eq=False)
