@@ -12,8 +12,10 @@ from backprop_engine.errors import InputError
 def read_bytes(path: Path, most_bytes: int) -> bytes:
     try:
         with path.open("rb") as file:
-            too_large = os.fstat(file.fileno()).st_size > most_bytes
-            data = b"" if too_large else file.read(most_bytes + 1)
+            size = os.fstat(file.fileno()).st_size
+            too_large = size > most_bytes
+            # A bounded read reserves the whole bound, so it is for pipes, which have no size.
+            data = b"" if too_large else file.read(-1 if size else most_bytes + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     if too_large or len(data) > most_bytes:
