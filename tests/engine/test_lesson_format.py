@@ -98,6 +98,11 @@ def test_settings_are_read_as_people_type_them():
     )
 
 
+def test_a_new_source_of_rows_replaces_the_old():
+    lesson, data = load("circles", Settings(["data.samples=30", "data.generator=moons"]))
+    assert (lesson.data.rows, data.x.shape) == ((), (30, 4))
+
+
 def test_hidden_and_activation_leave_the_output_alone():
     layers = read_lesson("moons", Settings(hidden="8,4", activation="elu")).layers
     assert layers[:2] == (LayerSpec(8, "elu", biases=0.01), LayerSpec(4, "elu", biases=0.01))

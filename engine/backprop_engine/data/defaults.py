@@ -60,8 +60,11 @@ class _Draft:
 def load_bare(table: Table, data: DataSpec, settings: Settings) -> tuple[Lesson, Dataset]:
     draft = _Draft(settings)
     names = target_names(data, table)
-    draft.document["title"] = Path(data.file).name if data.file else "Data in memory"
-    draft.document["data"] = {"file": data.file, "target": names[0] if len(names) == 1 else names}
+    draft.document["title"] = (
+        Path(data.file).name if data.file else data.generator or "Data in memory"
+    )
+    target = names[0] if len(names) == 1 else names
+    draft.document["data"] = {"file": data.file, "generator": data.generator, "target": target}
     columns = read_columns(table, data.decimal, data.merge_spellings)
     reasons = _choose_columns(draft, table, data, columns, names)
     ignored = table.find("data.ignore", data.ignore) if "data.ignore" in draft.given else reasons

@@ -11,14 +11,12 @@ from backprop_engine.data.building import build
 from backprop_engine.data.columns import read_columns
 from backprop_engine.data.dataset import Dataset
 from backprop_engine.data.table import Table, table_from_columns, table_from_rows
-from backprop_engine.data.targets import TargetNeeded
+from backprop_engine.data.targets import TargetNeeded as TargetNeeded
 from backprop_engine.errors import InputError, suggestion
 from backprop_engine.lessons import library
-from backprop_engine.lessons.reading import read_document
+from backprop_engine.lessons.reading import Document, read_document
 from backprop_engine.lessons.schema import DataSpec, Lesson
 from backprop_engine.lessons.settings import Settings, apply_settings
-
-__all__ = ["TargetNeeded", "build_dataset", "load", "load_columns", "read_lesson", "with_rows"]
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".xlsx", ".xlsm", ".xls", ".ods")
 _NO_SETTINGS = Settings()
@@ -27,12 +25,21 @@ _NO_SETTINGS = Settings()
 def load(source: str | Path, settings: Settings = _NO_SETTINGS) -> tuple[Lesson, Dataset]:
     """A built-in lesson's name, a lesson file, or a bare table, which gets careful defaults."""
     if Path(source).suffix.lower() in TABLE_SUFFIXES:
-        from backprop_engine.data.defaults import data_settings, load_bare
-
-        data = data_settings({"file": _absolute(Path(), str(source))}, settings)
-        return load_bare(_table(data, Path()), data, settings)
+        return _with_defaults({"file": _absolute(Path(), str(source))}, settings)
     lesson = read_lesson(source, settings)
     return lesson, build_dataset(lesson)
+
+
+def load_generated(name: str, settings: Settings = _NO_SETTINGS) -> tuple[Lesson, Dataset]:
+    """A generator or a bundled set, with the defaults of a bare table."""
+    return _with_defaults({"generator": name}, settings)
+
+
+def _with_defaults(origin: Document, settings: Settings) -> tuple[Lesson, Dataset]:
+    from backprop_engine.data.defaults import data_settings, load_bare
+
+    data = data_settings(origin, settings)
+    return load_bare(_table(data, Path()), data, settings)
 
 
 def read_lesson(source: str | Path, settings: Settings = _NO_SETTINGS) -> Lesson:
@@ -103,6 +110,14 @@ def with_rows(lesson: Lesson, dataset: Dataset) -> Lesson:
         stratify=lesson.data.stratify,
     )
     return replace(lesson, data=data)
+
+
+def self_contained(lesson: Lesson, dataset: Dataset) -> Lesson:
+    """The lesson as it is, or with its rows in place if it could not find them again."""
+    data = lesson.data
+    if data.rows or data.generator or (data.file and Path(data.file).is_file()):
+        return lesson
+    return with_rows(lesson, dataset)
 
 
 def _build(lesson: Lesson, table: Table) -> Dataset:

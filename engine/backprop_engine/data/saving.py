@@ -4,7 +4,7 @@ from pathlib import Path
 
 from backprop_engine import files
 from backprop_engine.data.dataset import Dataset
-from backprop_engine.data.loading import with_rows
+from backprop_engine.data.loading import self_contained
 from backprop_engine.errors import InputError
 from backprop_engine.lessons.schema import Lesson
 from backprop_engine.lessons.writing import to_toml
@@ -19,8 +19,6 @@ def check_lesson_path(path: Path, force: bool) -> None:
 def save_lesson(lesson: Lesson, dataset: Dataset, path: Path, *, force: bool = False) -> None:
     """The file names its table. Where there is none to name, it holds the rows itself."""
     check_lesson_path(path, force)
-    data = lesson.data
-    if not (data.rows or data.generator or (data.file and Path(data.file).is_file())):
-        lesson = with_rows(lesson, dataset)
+    lesson = self_contained(lesson, dataset)
     reasons = {decision.key: decision.reason for decision in dataset.reading.decisions}
     files.write_text(path, to_toml(lesson, path.parent, reasons=reasons), force=force)

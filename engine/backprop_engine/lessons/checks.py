@@ -11,6 +11,8 @@ from backprop_engine.maths.initializers import INITIALIZERS
 from backprop_engine.maths.losses import LOSSES
 from backprop_engine.maths.optimizers import OPTIMIZERS
 
+# Each key that gives the rows, and the keys that go only with it.
+ROW_SOURCES = {"rows": ("columns",), "file": ("sheet", "header"), "generator": ("samples", "noise")}
 _LARGEST_FLOAT32 = 3.4028234e38
 
 
@@ -43,13 +45,11 @@ def check_name(key: str, name: str, known: Collection[str]) -> None:
 
 
 def check_data(data: DataSpec) -> None:
-    sources = {"rows": data.rows, "file": data.file, "generator": data.generator}
-    given = [key for key, value in sources.items() if value]
+    given = [key for key in ROW_SOURCES if getattr(data, key)]
     # With none, the rows may yet come from memory.
     if len(given) > 1:
         raise InputError(f"data.{given[0]} and data.{given[1]} both give the rows. Remove one.")
-    owners = {"columns": "rows", "sheet": "file", "header": "file"}
-    for key, owner in (owners | {"samples": "generator", "noise": "generator"}).items():
+    for key, owner in ((key, owner) for owner, keys in ROW_SOURCES.items() for key in keys):
         if getattr(data, key) not in (None, ()) and given != [owner]:
             raise InputError(f"data.{key} goes only with data.{owner}. Add that, or remove this.")
     _check_finite("data.noise", [data.noise or 0], math.inf)

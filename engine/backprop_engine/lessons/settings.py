@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from backprop_engine.errors import InputError
-from backprop_engine.lessons.checks import check_name
+from backprop_engine.lessons.checks import ROW_SOURCES, check_name
 from backprop_engine.lessons.reading import Document, to_document, to_lesson, to_section
 from backprop_engine.lessons.schema import Lesson
 from backprop_engine.maths.activations import ACTIVATIONS
@@ -65,9 +65,21 @@ def apply_settings(document: Document, settings: Settings) -> Lesson:
             _replace_hidden(document["layers"], hidden_sizes(settings.hidden))
         if settings.activation is not None:
             _set_activation(document["layers"][:-1], settings.activation)
-    for path, value in settings.changes():
+    changes = settings.changes()
+    _make_way_for_rows(document, [path for path, _ in changes])
+    for path, value in changes:
         put(document, path, value)
     return to_lesson(document)
+
+
+def _make_way_for_rows(document: Document, paths: list[list[str | int]]) -> None:
+    """A new source of rows takes the old one's place, since no setting can remove a key."""
+    data = document.get("data")
+    for origin in ROW_SOURCES:
+        if ["data", origin] in paths and isinstance(data, dict):
+            for other in ROW_SOURCES.keys() - {origin}:
+                for key in (other, *ROW_SOURCES[other]):
+                    data.pop(key, None)
 
 
 def hidden_sizes(hidden: str | Sequence[int]) -> list[int]:

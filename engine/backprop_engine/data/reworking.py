@@ -1,0 +1,55 @@
+"""A lesson with changes, and with its layers adjusted so that they still fit."""
+
+from dataclasses import replace as with_fields
+
+from msgspec.structs import replace
+
+from backprop_engine.data.dataset import Dataset
+from backprop_engine.data.loading import build_dataset, self_contained
+from backprop_engine.lessons.keys import dotted
+from backprop_engine.lessons.reading import Document, to_document
+from backprop_engine.lessons.schema import Lesson
+from backprop_engine.lessons.settings import Settings, apply_settings, hidden_sizes
+from backprop_engine.maths.losses import LOSSES
+
+
+def rework(lesson: Lesson, dataset: Dataset, settings: Settings) -> tuple[Lesson, Dataset]:
+    """Where `--set` is literal and refuses, this redraws given weights and refits the output."""
+    document = to_document(self_contained(lesson, dataset))
+    layers = document["layers"]
+    given = {dotted(path): value for path, value in settings.changes()}
+    if settings.hidden is not None:
+        if hidden_sizes(settings.hidden) == [layer.units for layer in lesson.layers[:-1]]:
+            settings = with_fields(settings, hidden=None)
+        else:
+            for layer in layers:
+                layer.pop("weights", None)
+    if loss := LOSSES.get(str(given.get("training.loss"))):
+        _fit_output(layers[-1], loss.needs, dataset)
+    for number, layer in enumerate(layers, 1):
+        if given.get(f"layers.{number}.units", layer["units"]) != layer["units"]:
+            _forget_values(layer)
+        if f"layers.{number}.init" in given:
+            layer.pop("weights", None)
+    changed = apply_settings(document, settings)
+    rebuilt = build_dataset(changed)
+    if rebuilt.encoding.inputs != dataset.encoding.inputs:
+        first, *rest = changed.layers
+        changed = replace(changed, layers=(replace(first, weights=None), *rest))
+    return changed, rebuilt
+
+
+def _fit_output(output: Document, needs: str | None, dataset: Dataset) -> None:
+    if needs is None:
+        return
+    output["activation"] = needs
+    classes = len(dataset.encoding.classes)
+    if needs == "softmax" and classes > output["units"]:
+        output["units"] = classes
+        _forget_values(output)
+
+
+def _forget_values(layer: Document) -> None:
+    layer.pop("weights", None)
+    if isinstance(layer.get("biases"), tuple | list):
+        del layer["biases"]
