@@ -1,0 +1,81 @@
+"""From typed answers to a report: a mark for each, the first wrong one, and the mistakes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from backprop_engine.coach.answers import Answer
+from backprop_engine.coach.marking import Marked, Marker
+from backprop_engine.coach.matching import Matcher
+from backprop_engine.coach.rehearsal import Rehearsal
+from backprop_engine.coach.search import Mistakes, by_names
+from backprop_engine.coach.sheet import Sheet
+from backprop_engine.network.quantity import Quantity
+from backprop_engine.network.sequence import Calculations
+from backprop_engine.training.run import Run
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnosis:
+    rehearsal: Rehearsal
+    first_wrong: Quantity | None
+    # The smallest sets of mistakes that give the student's numbers, the best first.
+    sets: Sequence[Mistakes]
+
+    @property
+    def correct(self) -> bool:
+        return self.first_wrong is None
+
+    @property
+    def mistakes(self) -> list[str]:
+        return [variant.name for mistakes in self.sets[:1] for variant in mistakes]
+
+    @property
+    def alternatives(self) -> list[list[str]]:
+        return [[variant.name for variant in mistakes] for mistakes in self.sets[1:]]
+
+
+@dataclass(frozen=True, eq=False)
+class Report(Diagnosis):
+    # In the order of working out.
+    marks: list[Marked]
+    # The derivatives are all negated and then added, and were read so.
+    negated: bool
+
+
+def diagnose(run: Run, number: int, answers: Iterable[Answer]) -> Report:
+    """Marks answers to the step with that number. There must be at least one."""
+    return diagnose_in(Rehearsal(run, number), answers)
+
+
+def diagnose_in(rehearsal: Rehearsal, answers: Iterable[Answer]) -> Report:
+    order = Calculations(rehearsal.step.shape)
+    ordered = sorted(
+        answers,
+        key=lambda each: -1 if each.quantity.is_parameter else order.position(each.quantity),
+    )
+    sheet = Sheet(rehearsal, ordered, negated=False)
+    if _negates_and_adds(sheet):
+        sheet = Sheet(rehearsal, ordered, negated=True)
+    report = _report(sheet)
+    # Together these two are the other convention, which a third mistake had disguised.
+    if {"flipped-sign", "gradient-ascent"} <= {*report.mistakes}:
+        return _report(Sheet(rehearsal, ordered, not sheet.negated))
+    return report
+
+
+def _report(sheet: Sheet) -> Report:
+    marker = Marker(sheet)
+    sets, to_the_digit = ([], False) if marker.is_exact.all() else Matcher(marker).match()
+    marks = marker.marks(sets[0] if sets else (), to_the_digit)
+    first_wrong = next((each.answer.quantity for each in marks if each.mark == "wrong"), None)
+    return Report(sheet.rehearsal, first_wrong, by_names(sets), marks, sheet.negated)
+
+
+def _negates_and_adds(sheet: Sheet) -> bool:
+    """Some books print −∂L/∂w and add it. Only the new weights tell that from a flipped sign."""
+    agreement = np.sign(sheet.typed - sheet.base) * np.sign(sheet.exact - sheet.base)
+    derivatives = agreement[sheet.is_derivative & (agreement != 0)]
+    is_negated = len(derivatives) and derivatives[0] < 0 and derivatives.sum() <= 0
+    return bool(is_negated and agreement[sheet.is_new].sum() > 0)

@@ -1,0 +1,122 @@
+"""Fair marks: an answer is right, follows from an earlier slip, or is wrong."""
+
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from backprop_engine.arrays import Array, Mask
+from backprop_engine.coach.answers import Answer
+from backprop_engine.coach.search import Mistakes
+from backprop_engine.coach.sheet import Sheet
+
+
+class Marked(NamedTuple):
+    answer: Answer
+    mark: Literal["right", "follows", "wrong"]
+    exact: float
+    # It is wrong only in having too few digits.
+    too_short: bool
+
+
+class Marker:
+    """Each allowance for rounding is worked out only if some answer needs it."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet = sheet
+
+    @cached_property
+    def from_start(self) -> tuple[Array, Array]:
+        return self.sheet.with_allowance()
+
+    @cached_property
+    def from_typed(self) -> tuple[Array, Array]:
+        return self.sheet.with_allowance(following=True)
+
+    @cached_property
+    def is_exact(self) -> Mask:
+        return self._agrees(self.sheet.exact, np.zeros_like(self.sheet.exact))
+
+    @cached_property
+    def is_right(self) -> Mask:
+        return (
+            self.is_exact if self.is_exact.all() else self.is_exact | self._agrees(*self.from_start)
+        )
+
+    @cached_property
+    def is_wrong(self) -> Mask:
+        if self.is_right.all():
+            return ~self.is_right
+        expected, allowance = self.from_typed
+        wrong = ~(self.is_right | self._agrees(expected, allowance))
+        # After a slip the question is the method, so a last digit that is cut off may pass.
+        return wrong & ~(self._agrees(self.sheet.uncut(expected), allowance) & (wrong.cumsum() > 1))
+
+    @cached_property
+    def is_too_short(self) -> Mask:
+        sheet = self.sheet
+        rounds_to_it = np.abs(sheet.typed - sheet.exact) <= sheet.slack + sheet.noise
+        short = self.is_wrong & rounds_to_it
+        # Such a claim is taken at its word, unless other answers are short of digits too.
+        others: Mask = short & ~self.says_bias_stays
+        return short if others.any() else others
+
+    @cached_property
+    def says_bias_stays(self) -> Mask:
+        """The answer is 0 for a db, or the old value for a new_b."""
+        sheet = self.sheet
+        is_old: Mask = np.abs(sheet.typed - sheet.base) <= sheet.width
+        return is_old & np.strings.endswith(sheet.kinds, "b")
+
+    def marks(self, mistakes: Mistakes, to_the_digit: bool) -> list[Marked]:
+        """`to_the_digit`: the mistakes give the answers exactly, so rounding explains nothing."""
+        sheet, right, wrong = self.sheet, self.is_right, self.is_wrong
+        if to_the_digit:
+            right = self.is_exact
+            own = sheet.expected(mistakes, following=True) - sheet.expected(following=True)
+            wrong = ~right & (wrong | (np.abs(own) > sheet.width) | (np.cumsum(~right) == 1))
+        if mistakes and wrong.sum() > 1:
+            wrong = wrong & ~self._follows_untyped(mistakes, wrong, to_the_digit)
+        # With no slip before it, a value that follows has only been carried by short numbers.
+        follows = ~right & (np.cumsum(wrong) > 0)
+        return [
+            Marked(answer, "wrong" if bad else "follows" if after else "right", exact, short)
+            for answer, exact, bad, after, short in zip(
+                sheet.answers,
+                sheet.exact.tolist(),
+                wrong,
+                follows,
+                self.is_too_short.tolist(),
+                strict=True,
+            )
+        ]
+
+    def _follows_untyped(self, mistakes: Mistakes, wrong: Mask, to_the_digit: bool) -> Mask:
+        """A mistake in one typed value is in its untyped neighbours too, and the sums use them."""
+        sheet = self.sheet
+        theirs = sheet.rehearsal.record(mistakes)
+        untyped = {
+            (kind, layer): theirs.array(kind, layer)
+            for (kind, layer), cells in sheet.cells.items()
+            if layer
+            and wrong[cells.answers].any()
+            and len(cells.answers) < theirs.array(kind, layer).size
+        }
+        if not untyped:
+            return np.zeros_like(wrong)
+        expected, allowance = sheet.with_allowance(following=True, untyped=untyped)
+        return self._agrees(expected, allowance) & (np.cumsum(wrong) > 1)
+
+    def _agrees(self, expected: Array, allowance: Array) -> Mask:
+        sheet = self.sheet
+        is_padded = sheet.two_digit_slack < 0.9 * sheet.slack
+        limit = np.where(
+            is_padded, np.maximum(sheet.two_digit_slack, allowance), sheet.slack + allowance
+        )
+        # Rounding to significant digits never gives zero.
+        limit[sheet.typed == 0] = 0
+        moves = np.abs(expected - sheet.base) > sheet.noise
+        is_old_value = np.abs(sheet.typed - sheet.base) < sheet.two_digit_slack + 1e-300
+        hides_change = sheet.is_new & moves & is_old_value
+        agrees: Mask = (np.abs(sheet.typed - expected) <= limit + sheet.noise) & ~hides_change
+        return agrees

@@ -1,0 +1,168 @@
+"""Typed answers laid over a step: what each should be, and how far rounding may carry it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from backprop_engine.arrays import Array, Indices
+from backprop_engine.coach.answers import Answer
+from backprop_engine.coach.rehearsal import Rehearsal, Working
+from backprop_engine.coach.rounding import half_unit, rounding_bound, rounding_error, working_bound
+from backprop_engine.maths.streams import Purpose, stream
+from backprop_engine.network.quantity import Quantity
+from backprop_engine.network.shape import Shape
+from backprop_engine.training.mistakes import Variant
+
+Group = tuple[str, int]
+_FLAT_GROUPS = {"": "parameters", "d": "gradients", "new_": "new"}
+_GIVEN = ("x", "y", "parameters")
+# The step is worked this often, with every earlier value pushed up or down at random.
+_ROUNDS = 20
+_SIGNS = 4096
+
+
+class Cells(NamedTuple):
+    answers: Indices
+    places: Indices
+
+
+class Sheet:
+    """Each array here has one entry for each answer.
+
+    A step is worked either from the start or by `following`: then each typed value takes the place
+    of the worked one as soon as that is read, as it does on the student's paper.
+    """
+
+    def __init__(self, rehearsal: Rehearsal, answers: Sequence[Answer], negated: bool) -> None:
+        self.rehearsal, self.answers, self.negated = rehearsal, answers, negated
+        step, quantities = rehearsal.step, [answer.quantity for answer in answers]
+        self.kinds = np.array([quantity.kind for quantity in quantities])
+        self.is_derivative = np.strings.startswith(self.kinds, "d")
+        self.is_new = np.strings.startswith(self.kinds, "new")
+        self.typed = np.array([answer.value for answer in answers])
+        self.typed[self.is_derivative & negated] *= -1
+        self.exact = np.array([step.value(quantity) for quantity in quantities])
+        # A new weight is judged by its change, so it is measured from the old one.
+        self.base = self.is_new * np.array([step.value(each.plain) for each in quantities])
+        # What the computer itself gets wrong.
+        self.noise = 20 * float(np.finfo(step.parameters.dtype).eps) * np.abs(self.typed)
+        self.noise += 1e-9 * np.abs(self.typed - self.base) + 1e-15
+        self.slack = np.array([answer.slack for answer in answers])
+        # Short of two digits, a number is read with a zero after it: 0.7 is 0.70.
+        self.two_digit_slack = np.minimum(self.slack, half_unit(self.typed, 2))
+        # With three decimals, 0.004 and 0.000 are rounded rather than short.
+        self.width = np.where(self.slack < 1e-3, self.slack, self.two_digit_slack) + self.noise
+
+        found = defaultdict(list)
+        for index, quantity in enumerate(quantities):
+            group, place = _locate(quantity, step.shape)
+            found[group].append((index, place))
+        self.cells = {group: Cells(*np.array(pairs).T) for group, pairs in found.items()}
+
+    def uncut(self, values: Array) -> Array:
+        """The values, moved towards the typed ones where those may be cut off, not rounded."""
+        cut = np.clip((values - self.typed) * np.sign(self.typed), 0, self.width)
+        return values - cut * np.sign(self.typed)
+
+    def expected(self, mistakes: Sequence[Variant] = (), following: bool = False) -> Array:
+        return _Reworking(self, mistakes, following, {}).work()
+
+    def with_allowance(
+        self,
+        mistakes: Sequence[Variant] = (),
+        following: bool = False,
+        untyped: dict[Group, Array] | None = None,
+    ) -> tuple[Array, Array]:
+        """Also how far rounding may carry each. `untyped` has whole arrays to follow as well."""
+        reworking = _Reworking(self, mistakes, following, untyped or {})
+        centre = reworking.measure()
+        with np.errstate(all="ignore"):
+            moves = np.abs([reworking.work() - centre for _ in range(_ROUNDS)])
+            moves[~np.isfinite(moves)] = 0
+            # The pushes are the largest possible, so 1.9 of their spread is 3.3σ of real rounding.
+            typical = np.sqrt(np.mean(np.square(moves), 0))
+            return centre, np.minimum(1.15 * moves.max(0), 1.9 * typical)
+
+
+class _Reworking:
+    def __init__(
+        self,
+        sheet: Sheet,
+        mistakes: Sequence[Variant],
+        following: bool,
+        untyped: dict[Group, Array],
+    ) -> None:
+        self._sheet, self._following, self._untyped = sheet, following, untyped
+        long_way = following and ("da", sheet.rehearsal.step.shape.depth) in sheet.cells
+        self._working = Working(sheet.rehearsal, mistakes, self._visit, long_way)
+        self._read = np.empty_like(sheet.typed)
+        self._measuring = False
+        # The size of the push that each array gets before it is read, and after.
+        self._before: dict[Group, Array] = {}
+        self._after: dict[Group, Array] = {}
+        self._pushes = 0
+
+    def work(self) -> Array:
+        self._working.work()
+        read, factor = self._read.copy(), self._working.loss_factor
+        if factor != 1 and (cells := self._sheet.cells.get(("loss", 0))):
+            loss, typed = read[cells.answers[0]], self._sheet.typed[cells.answers[0]]
+            read[cells.answers] = min(loss, loss * factor, key=lambda value: abs(value - typed))
+        return read
+
+    def measure(self) -> Array:
+        """Works the step undisturbed. From then on, `work` disturbs it."""
+        self._measuring = True
+        centre = self.work()
+        self._measuring = False
+        return centre
+
+    def _visit(self, kind: str, number: int, values: Array) -> None:
+        group, flat = (kind, number), values.reshape(-1)
+        if group in self._before:
+            self._push(flat, self._before[group])
+        cells = self._sheet.cells.get(group)
+        if cells:
+            self._read[cells.answers] = flat[cells.places]
+        if group in self._untyped:
+            values[...] = self._untyped[group]
+        followed = cells if self._following and kind not in _GIVEN else None
+        if followed:
+            flat[followed.places] = self._sheet.typed[followed.answers]
+        if self._measuring:
+            self._measure(group, flat, followed)
+        elif group in self._after:
+            self._push(flat, self._after[group])
+
+    def _measure(self, group: Group, flat: Array, followed: Cells | None) -> None:
+        if group[0] == "new":
+            return
+        before = working_bound(*group, self._working.network, self._sheet.rehearsal.step.y)
+        after = rounding_error(flat) if group[0] in _GIVEN else rounding_bound(flat)
+        if followed:
+            # The student may have gone on with more digits than they typed, or with fewer.
+            typed_error = rounding_error(flat[followed.places])
+            after[followed.places] = np.maximum(self._sheet.width[followed.answers], typed_error)
+        for pushes, sizes in ((self._before, before), (self._after, after)):
+            if sizes is not None and sizes.max() > 1e-14 * np.abs(flat).max():
+                pushes[group] = sizes.ravel()
+
+    def _push(self, flat: Array, sizes: Array) -> None:
+        self._pushes += 1
+        start = self._pushes * 61 % _SIGNS
+        flat += sizes * _signs(1 << len(flat).bit_length())[start : start + len(flat)]
+
+
+@cache
+def _signs(count: int) -> Array:
+    return stream(0, Purpose.PROBE).choice([-1.0, 1.0], count + _SIGNS)
+
+
+def _locate(quantity: Quantity, shape: Shape) -> tuple[Group, int]:
+    """The array that holds it, and its place there. A value of each row means the first row's."""
+    if quantity.plain.is_parameter:
+        return (_FLAT_GROUPS[quantity.kind[:-1]], 0), shape.index(quantity.plain)
+    return (quantity.kind, quantity.layer), max(quantity.unit - 1, 0)
