@@ -1,0 +1,1 @@
+"""A step explained, as data: the screen, plain text, Markdown and LaTeX only render it."""

@@ -1,0 +1,1 @@
+"""Explanations laid out as lines of text, Markdown, LaTeX or JSON."""

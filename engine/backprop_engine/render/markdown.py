@@ -1,0 +1,41 @@
+"""A document as Markdown, with its mathematics between dollar signs."""
+
+import re
+from collections.abc import Iterable
+
+from backprop_engine.render.blocks import Block, Cell, Heading, Paragraph, Table
+from backprop_engine.render.mathematics import aligned_rows, inline
+from backprop_engine.text import printable
+
+
+def escape(text: str) -> str:
+    # Jupyter finds its mathematics before it reads backslashes, so a dollar needs a tag of its own.
+    text = re.sub(r"[\\`*_\[\]<>|#~&$]", r"\\\g<0>", printable(text).strip())
+    text = text.replace(r"\$", r"<span>\$</span>")
+    return re.sub(r"^([-+=])|^(\d+)([.)]) ", lambda start: _not_a_list(start[0]), text)
+
+
+def _not_a_list(start: str) -> str:
+    return re.sub(r"[-+=.)]", r"\\\g<0>", start)
+
+
+def to_markdown(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(map(_block, blocks)) + "\n"
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(level, text):
+            return f"{'#' * level} {escape(text)}"
+        case Paragraph(text):
+            return escape(text)
+        case Table(header, rows):
+            cells = [map(_cell, header), ["---"] * len(header), *(map(_cell, row) for row in rows)]
+            return "\n".join(f"| {' | '.join(row)} |" for row in cells)
+        case _:
+            body = " \\\\\n".join(aligned_rows(block))
+            return f"$$\n\\begin{{aligned}}\n{body}\n\\end{{aligned}}\n$$"
+
+
+def _cell(cell: Cell) -> str:
+    return escape(cell) if isinstance(cell, str) else inline(cell)

@@ -1,0 +1,42 @@
+"""A document as plain lines."""
+
+from collections.abc import Iterable, Iterator
+
+from backprop_engine.explain.formulas import Equation, Symbol
+from backprop_engine.render.blocks import Block, Cell, Heading, Paragraph, Product, Table
+from backprop_engine.render.chain import OPENS, check_spans, product_lines
+from backprop_engine.render.lines import equation_lines, plain, wrapped
+from backprop_engine.text import printable
+
+
+def text_lines(blocks: Iterable[Block], width: int = 100) -> Iterator[str]:
+    last: Block | None = None
+    for block in blocks:
+        if last is not None and not (isinstance(block, Equation) and isinstance(last, Equation)):
+            yield ""
+        yield from map(printable, _lines(block, width))
+        last = block
+
+
+def _lines(block: Block, width: int) -> list[str]:
+    match block:
+        case Heading(level, text):
+            rule = {1: "═", 2: "─"}.get(level)
+            return [text, rule * min(len(text), width)] if rule else [text]
+        case Paragraph(text):
+            return wrapped(text, width)
+        case Table(header, rows):
+            cells = [[_cell(cell) for cell in row] for row in (header, *rows)]
+            widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+            return [("  " + "  ".join(map(str.ljust, row, widths))).rstrip() for row in cells]
+        case Product(result, factors, check):
+            lines = product_lines(
+                result, factors, width - 2, tail=check_spans(check) if check else ()
+            )
+            return ["  " + plain(line).replace(OPENS, " " * len(OPENS)).rstrip() for line in lines]
+        case _:
+            return ["  " + plain(line) for line in equation_lines(block, width - 2)]
+
+
+def _cell(cell: Cell) -> str:
+    return cell.text if isinstance(cell, Symbol) else str(cell)
