@@ -9,10 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from backprop_engine.arrays import Array
+from backprop_engine.maths.shortcuts import constant, row_max, row_sum
 
 LEAK = 0.01
 SOFTPLUS_IS_LINEAR_ABOVE = 20.0
-SIGMOID_IS_ONE_ABOVE = 40.0
+SIGMOID_IS_ONE_ABOVE = constant(40.0)
+ZERO, ONE = constant(0.0), constant(1.0)
 
 
 @dataclass(frozen=True)
@@ -42,15 +44,20 @@ class Activation:
 
 def sigmoid(z: Array, out: Array) -> Array:
     # In this form nothing overflows, and tiny outputs keep all their digits.
-    np.exp(np.minimum(z, SIGMOID_IS_ONE_ABOVE, out=out), out)
-    np.divide(out, out + 1.0, out)
+    np.exp(np.minimum(z, SIGMOID_IS_ONE_ABOVE[out.dtype], out=out), out)
+    np.divide(out, out + ONE[out.dtype], out)
     return out
 
 
 def softmax(z: Array, out: Array) -> None:
     # A shift leaves the result as it is, and keeps exp from overflowing.
-    np.exp(np.subtract(z, np.maximum.reduce(z, 1, keepdims=True), out), out)
-    np.divide(out, np.add.reduce(out, 1, keepdims=True), out)
+    np.exp(np.subtract(z, row_max(z), out), out)
+    np.divide(out, row_sum(out), out)
+
+
+def _step(z: Array, a: Array, out: Array) -> Array:
+    out[...] = z > ZERO[out.dtype]
+    return out
 
 
 def _softplus(z: Array, out: Array) -> None:
@@ -58,11 +65,13 @@ def _softplus(z: Array, out: Array) -> None:
 
 
 def _silu_slope(z: Array, a: Array, out: Array) -> None:
-    out[...] = a + sigmoid(z, out) * (1.0 - a)
+    # The formula, rearranged so that a large z does not cancel itself out.
+    gate = sigmoid(z, out)
+    gate += a * (1.0 - gate)
 
 
 def _a_times_one_minus_a(z: Array, a: Array, out: Array) -> None:
-    np.multiply(a, np.subtract(1.0, a, out), out)
+    np.multiply(a, np.subtract(ONE[out.dtype], a, out), out)
 
 
 _ALL = (
@@ -87,7 +96,7 @@ _ALL = (
         "tanh",
         "squeezes the net input into −1 … 1",
         apply=lambda z, out: np.tanh(z, out),
-        slope=lambda z, a, out: np.subtract(1.0, np.square(a, out), out),
+        slope=lambda z, a, out: np.subtract(ONE[out.dtype], np.square(a, out), out),
         formula="tanh({z})",
         slope_formula="1 − {a}²",
         plateaus=(-1.0, 1.0),
@@ -95,8 +104,8 @@ _ALL = (
     Activation(
         "relu",
         "passes a positive net input on, and is off otherwise",
-        apply=lambda z, out: np.maximum(z, 0.0, out=out),
-        slope=lambda z, a, out: np.greater(z, 0.0, out),
+        apply=lambda z, out: np.maximum(z, ZERO[out.dtype], out=out),
+        slope=_step,
         formula="max(0, {z})",
         slope_formula="1",
         negative_side=("max(0, {z})", "0"),
@@ -106,7 +115,7 @@ _ALL = (
         "leaky_relu",
         "passes a positive net input on, and a hundredth of a negative one",
         apply=lambda z, out: np.maximum(z, np.multiply(z, LEAK, out), out=out),
-        slope=lambda z, a, out: np.maximum(np.greater(z, 0.0, out), LEAK, out=out),
+        slope=lambda z, a, out: np.maximum(_step(z, a, out), LEAK, out=out),
         formula="{z}",
         slope_formula="1",
         negative_side=(f"{LEAK} × {{z}}", f"{LEAK}"),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from backprop_engine.arrays import Array
+from backprop_engine.maths.shortcuts import row_max
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ def _squared_error(z: Array, a: Array, y: Array) -> Array:
 
 
 def _twice_the_error(z: Array, a: Array, y: Array, out: Array) -> None:
-    np.add(np.subtract(a, y, out), out, out)
+    error = a - y
+    np.add(error, error, out)
 
 
 def _huber(z: Array, a: Array, y: Array) -> Array:
@@ -65,8 +67,8 @@ def _huber(z: Array, a: Array, y: Array) -> Array:
 
 # The cross-entropies work from z: a has lost its digits by the time it is near 0 or 1.
 def _cross_entropy(z: Array, a: Array, y: Array) -> Array:
-    shifted = z - np.maximum.reduce(z, 1, keepdims=True)
-    terms: Array = y * (np.log(np.add.reduce(np.exp(shifted), 1, keepdims=True)) - shifted)
+    # −ln a[j] = z[top] − z[j] − ln a[top], and a row's top probability is never near 0.
+    terms: Array = y * (row_max(z) - z - np.log(row_max(a)))
     return terms
 
 

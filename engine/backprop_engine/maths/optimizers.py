@@ -42,6 +42,8 @@ class Optimizer:
     formula: str
     workings: tuple[Working, ...] = ()
     epsilon: float = 1e-8
+    # `out` may be `g` itself.
+    may_overwrite: bool = False
 
     @property
     def remembers(self) -> tuple[str, ...]:
@@ -107,6 +109,7 @@ _ALL = (
         "steps against the gradient",
         change=lambda g, memory, t, knobs, out: np.multiply(g, knobs.rate, out),
         formula="{w} − {rate} × {g}",
+        may_overwrite=True,
     ),
     Optimizer(
         "momentum",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from backprop_engine.arrays import Array
+from backprop_engine.maths.shortcuts import aligned_zeros
 from backprop_engine.network.shape import LayerShape
 
 
@@ -29,10 +30,10 @@ class Layer:
         self.weight_gradients = shape.weights(gradients)
         self.bias_gradients = shape.biases(gradients)
 
-        self.z: Array = np.empty((rows, shape.units), parameters.dtype)
-        self.a = np.empty_like(self.z)
-        self.da = np.empty_like(self.z)
-        self.dz = np.empty_like(self.z)
+        self.z, self.a, self.da, self.dz = (
+            aligned_zeros(rows * shape.units, parameters.dtype).reshape(rows, shape.units)
+            for _ in range(4)
+        )
         # The forward pass points the first layer's inputs at the data.
         self.inputs: Array = below.a if below else np.empty((rows, 0), parameters.dtype)
         # A bias is a weight whose input is always 1.

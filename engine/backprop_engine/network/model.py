@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from backprop_engine.arrays import Array
+from backprop_engine.maths.shortcuts import aligned_zeros
 from backprop_engine.network.objective import Objective
 from backprop_engine.network.passes import Network
 from backprop_engine.network.rules import TRUE_RULES, Rules
@@ -12,6 +13,9 @@ from backprop_engine.network.shape import Shape
 
 # Rows × units in one block of a long table: few enough to stay in the processor's cache.
 _BLOCK_CELLS = 65_536
+# A wide network's weights do not fit there anyway, and are best read once for many rows.
+_WIDE_BLOCK_ROWS, _WIDE_BLOCK_CELLS = 512, 1_000_000
+_MOST_NETWORKS = 8
 
 
 class Model:
@@ -24,12 +28,16 @@ class Model:
         self.objective = objective
         self.rules = tuple(rules) or (TRUE_RULES,) * shape.depth
         self.parameters = parameters
-        self.gradients: Array = np.zeros(parameters.shape, parameters.dtype)
+        self.gradients: Array = aligned_zeros(len(parameters), parameters.dtype)
         self._networks: dict[int, Network] = {}
-        self._block_rows = max(64, _BLOCK_CELLS // sum(shape.widths))
+        width = sum(shape.widths)
+        wide_rows = min(_WIDE_BLOCK_ROWS, _WIDE_BLOCK_CELLS // width) if width > 512 else 0
+        self._block_rows = max(_BLOCK_CELLS // width, wide_rows, 1)
 
     def network(self, rows: int) -> Network:
         if rows not in self._networks:
+            if len(self._networks) == _MOST_NETWORKS:
+                self._networks.clear()
             self._networks[rows] = Network(
                 self.shape, self.objective, self.rules, self.parameters, self.gradients, rows
             )
@@ -37,12 +45,13 @@ class Model:
 
     def outputs(self, x: Array, layer: int = 0) -> tuple[Array, Array]:
         """z and a for each row of `x`, at the layer with that number or else the last."""
-        z = np.empty((len(x), self.shape.layer(layer).units), self.parameters.dtype)
-        a = np.empty_like(z)
+        size, dtype = (len(x), self.shape.layer(layer).units), self.parameters.dtype
+        z, a = np.empty(size, dtype), np.empty(size, dtype)
         for start in range(0, len(x), self._block_rows):
             block = slice(start, start + self._block_rows)
-            inputs = x[block].astype(z.dtype, copy=False)
+            inputs = x[block].astype(dtype, copy=False)
             network = self.network(len(inputs))
             network.forward(inputs)
-            z[block], a[block] = network.layers[layer - 1].z, network.layers[layer - 1].a
+            wanted = network.layers[layer - 1]
+            z[block], a[block] = wanted.z, wanted.a
         return z, a

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from backprop_engine.arrays import Array
+from backprop_engine.arrays import Array, Indices
 from backprop_engine.maths.losses import Loss
 from backprop_engine.network.shape import Shape
 
@@ -24,8 +24,14 @@ class Objective:
         return 1 / self.divisor(rows, outputs)
 
     def batch_loss(self, z: Array, a: Array, y: Array) -> float:
-        total = float(np.add.reduce(self.loss.of_rows(z, a, y)))
-        return total / len(y) if self.averages_rows else total
+        return float(self.batch_losses(z, a, y, np.array([0, len(y)]))[0])
+
+    def batch_losses(self, z: Array, a: Array, y: Array, bounds: Indices) -> Array:
+        """The losses of batches laid end to end, each from one of `bounds` to the next."""
+        starts, outputs = bounds[:-1], y.shape[1]
+        losses: Array = np.add.reduceat(self.loss.terms(z, a, y).ravel(), starts * outputs)
+        losses /= self.divisor(1, outputs) * (bounds[1:] - starts if self.averages_rows else 1)
+        return losses
 
     def penalty(self, shape: Shape, parameters: Array) -> float:
         """l1·Σ|w| + ½·l2·Σw², over the weights and not the biases."""

@@ -36,10 +36,8 @@ class Schedule:
 
     def rows(self, step: int, count: int = 1) -> Indices:
         """The rows of `count` steps from this one on, end to end."""
-        pieces = []
-        while count:
-            start = self.rows_before(step)
-            steps = min(count, self.steps_per_epoch - start // self.batch_size)
-            pieces.append(self.order(self.epoch_of(step))[start : start + steps * self.batch_size])
-            step, count = step + steps, count - steps
-        return np.concatenate(pieces)
+        last = step + count - 1
+        orders = list(map(self.order, range(self.epoch_of(step), self.epoch_of(last) + 1)))
+        orders[-1] = orders[-1][: self.rows_before(last) + self.batch_size]
+        orders[0] = orders[0][self.rows_before(step) :]
+        return np.concatenate(orders)

@@ -1,63 +1,64 @@
 """How well a network does on all the training rows, and on the test rows."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
 from backprop_engine.arrays import Array, Indices
 from backprop_engine.data.dataset import Dataset
+from backprop_engine.maths.losses import Loss
 from backprop_engine.network.model import Model
-
-
-class Labeller:
-    """Reads a class from a row of outputs, or of targets."""
-
-    def __init__(self, y: Array) -> None:
-        # Otherwise each output answers its own yes-or-no question.
-        self.one_of_many = y.shape[1] > 1 and bool(np.allclose(y.sum(1), 1))
-        self.threshold = 0.0 if y.min() < 0 else 0.5
-
-    def labels(self, a: Array) -> Indices:
-        """The class of each row; with several yes-or-no outputs, the first one's answer."""
-        found: Indices = a.argmax(1) if self.one_of_many else (a[:, 0] > self.threshold) * 1
-        return found
-
-    def accuracy(self, a: Array, y: Array) -> float:
-        if self.one_of_many:
-            right = a.argmax(1) == y.argmax(1)
-        else:
-            right = ((a > self.threshold) == (y > self.threshold)).all(1)
-        return int(np.count_nonzero(right)) / len(y)
-
-
-class _Part:
-    """The training rows or the test rows."""
-
-    def __init__(self, prefix: str, rows: Indices, dataset: Dataset) -> None:
-        self.prefix = prefix
-        self.rows = slice(None) if len(rows) == len(dataset.y) else rows
-        self.y = dataset.y[self.rows]
-        # R² has no meaning for a target that does not vary.
-        self.varies = bool((self.y.max(0) > self.y.min(0)).all())
-        with np.errstate(all="ignore"):
-            self.r2_weights = 1 / (self.y.var(0) * self.y.size)
 
 
 class Scorer:
     def __init__(self, dataset: Dataset) -> None:
-        self._labeller = Labeller(dataset.y) if dataset.encoding.task == "classification" else None
-        parts = (("", dataset.train), ("test_", dataset.test))
-        self._parts = [_Part(prefix, rows, dataset) for prefix, rows in parts if len(rows)]
+        self._encoding, y = dataset.encoding, dataset.y
+        self._classifies = self._encoding.task == "classification"
+        self._middle = y.min() / 2 + y.max() / 2
+        # Otherwise each output answers its own yes-or-no question, and a row needs all of them.
+        self._one_class_a_row = self._classifies and (
+            y.shape[1] == 1 or ((y > self._middle).sum(1) == 1).all() or np.allclose(y.sum(1), 1)
+        )
+        self._parts = [
+            (prefix, None if len(rows) == len(y) else rows, y[rows], self._yardstick(y[rows]))
+            for prefix, rows in (("", dataset.train), ("test_", dataset.test))
+            if len(rows)
+        ]
 
     def score(self, model: Model, x: Array) -> dict[str, float]:
         """`loss`, with `accuracy` or `r2`; and the same with `test_` in front."""
-        scores = {}
-        all_z, all_a = model.outputs(x)
-        for part in self._parts:
-            z, a, y = all_z[part.rows], all_a[part.rows], part.y
-            total = np.add.reduce(model.objective.loss.of_rows(z, a, y))
-            scores[part.prefix + "loss"] = float(total) / len(y)
-            if self._labeller:
-                scores[part.prefix + "accuracy"] = self._labeller.accuracy(a, y)
-            elif part.varies:
-                unexplained = np.add.reduce(np.square(a - y).dot(part.r2_weights))
-                scores[part.prefix + "r2"] = 1 - float(unexplained)
-        return scores
+        return self.score_all(model.objective.loss, [model.outputs(x)])[0]
+
+    def score_all(
+        self, loss: Loss, outputs: Sequence[tuple[Array, Array]]
+    ) -> list[dict[str, float]]:
+        """The scores of several networks' z and a. On a few rows, one by one takes far longer."""
+        z, a = map(np.array, zip(*outputs, strict=True))
+        columns = {name: values.tolist() for name, values in self._columns(loss, z, a)}
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    def _columns(self, loss: Loss, all_z: Array, all_a: Array) -> Iterator[tuple[str, Array]]:
+        """`all_z` and `all_a` are networks × rows × outputs."""
+        count, _, units = all_a.shape
+        for prefix, rows, y, yardstick in self._parts:
+            z, a = (all_z, all_a) if rows is None else (all_z.take(rows, 1), all_a.take(rows, 1))
+            flat_a, flat_y = a.reshape(-1, units), np.tile(y, (count, 1))
+            totals = loss.terms(z.reshape(-1, units), flat_a, flat_y).reshape(count, -1).sum(1)
+            yield prefix + "loss", totals / (y.size if loss.averages_outputs else len(y))
+            if self._classifies:
+                right = self._answers(flat_a).reshape(count, len(y), -1) == yardstick
+                yield prefix + "accuracy", right.all(2).sum(1) / len(y)
+            elif yardstick is not None:
+                yield prefix + "r2", 1 - np.square((a - y) * yardstick).reshape(count, -1).sum(1)
+
+    def _answers(self, a: Array) -> Indices:
+        if self._one_class_a_row:
+            return self._encoding.class_indices(a)[:, np.newaxis]
+        return np.where(a > self._middle, 1, 0)
+
+    def _yardstick(self, y: Array) -> Array | Indices | None:
+        """The right answers, or each output's weight in R², which needs a target that varies."""
+        if self._classifies:
+            return self._answers(y)
+        with np.errstate(all="ignore"):
+            return 1 / np.sqrt(y.var(0) * y.size) if (y.max(0) > y.min(0)).all() else None

@@ -135,13 +135,16 @@ class Timeline:
         trainer = self._trainer
         self.checkpoints.keep(before)
         is_new = before.step == self.reached
-        scores: list[dict[str, float]] = []
+        outputs: list[tuple[Array, Array]] = []
         on_epoch_end: Callable[[], None] = (
-            (lambda: scores.append(self._score())) if is_new else (lambda: None)
+            (lambda: outputs.append(trainer.model.outputs(trainer.x))) if is_new else (lambda: None)
         )
         try:
             with np.errstate(all="raise", under="ignore"):
                 losses = trainer.train(count, on_epoch_end)
+                scores = (
+                    self._scorer.score_all(self.setup.objective.loss, outputs) if outputs else []
+                )
             # A matrix product on several threads may overflow without raising.
             if not (trainer.is_finite() and np.isfinite(losses).all()):
                 raise FloatingPointError

@@ -8,6 +8,8 @@ from msgspec.structs import replace
 
 from backprop_engine.arrays import Array
 from backprop_engine.maths.optimizers import OPTIMIZERS, Knobs
+from backprop_engine.maths.shortcuts import aligned_zeros
+from backprop_engine.network.layer import Layer
 from backprop_engine.network.model import Model
 from backprop_engine.network.naming import parse_parameter
 from backprop_engine.network.step import LayerRecord, Step, Update
@@ -41,8 +43,9 @@ class Trainer:
         self.setup = setup
         self.edits = edits
         self.step = 1
-        self.parameters = setup.start.copy()
-        self._change = np.empty_like(self.parameters)
+        self.parameters = aligned_zeros(setup.shape.size, setup.start.dtype)
+        self.parameters[...] = setup.start
+        self._change = aligned_zeros(setup.shape.size, setup.start.dtype)
         self._edits_in_force: list[Edit] | None = None
         self._configure([])
         self._forget()
@@ -76,15 +79,18 @@ class Trainer:
         self.apply_edits()
         schedule, model, parameters = self.setup.schedule, self.model, self.parameters
         rows = schedule.rows(self.step, count)
-        x = self.x[rows].astype(parameters.dtype, copy=False)
-        y = self.setup.dataset.y[rows].astype(parameters.dtype, copy=False)
+        x = self.x.take(rows, 0).astype(parameters.dtype, copy=False)
+        y = self.setup.dataset.y.take(rows, 0).astype(parameters.dtype, copy=False)
         # The outputs are kept so that all the losses can be worked out at once.
-        z, a, starts = np.empty_like(y), np.empty_like(y), []
+        z, a, bounds = np.empty_like(y), np.empty_like(y), [0]
         change, compute_change = self._change, self.optimizer.change
+        if count > 1 and self.optimizer.may_overwrite and not self.training.mistakes:
+            # Nobody will look at these gradients, and one array less fits the cache better.
+            change = model.gradients
         start, left_in_epoch = 0, schedule.row_count - schedule.rows_before(self.step)
 
         for _ in range(count):
-            size = min(schedule.batch_size, left_in_epoch)
+            size = schedule.batch_size if schedule.batch_size < left_in_epoch else left_in_epoch
             batch, network = slice(start, start + size), model.network(size)
             network.forward(x[batch])
             network.backward(y[batch])
@@ -95,17 +101,14 @@ class Trainer:
             parameters -= change
 
             z[batch], a[batch] = network.output.z, network.output.a
-            starts.append(start)
             start, left_in_epoch = start + size, left_in_epoch - size
+            bounds.append(start)
             if not left_in_epoch:
                 left_in_epoch = schedule.row_count
                 on_epoch_end()
 
         self.step += count
-        losses: Array = np.add.reduceat(model.objective.loss.of_rows(z, a, y), starts)
-        if model.objective.averages_rows and schedule.batch_size > 1:
-            losses /= np.diff(starts, append=start)
-        return losses
+        return model.objective.batch_losses(z, a, y, np.array(bounds))
 
     def record(self) -> Step:
         """Takes one step, and keeps a copy of every number in it."""
@@ -144,6 +147,10 @@ class Trainer:
     def is_finite(self) -> bool:
         return bool(np.isfinite(self.parameters).all() and np.isfinite(self._memory).all())
 
+    def _coming_change(self, layer: Layer) -> Array:
+        count, memory = self._optimizer_steps + 1, self._memory
+        return Update(self.optimizer, self.knobs, count, memory, memory).weight_change(layer)
+
     def _forget(self) -> None:
         size = (len(self.optimizer.remembers), len(self.parameters))
         self._memory = np.zeros(size, self.parameters.dtype)
@@ -164,16 +171,15 @@ class Trainer:
         self.training, self.optimizer = training, OPTIMIZERS[training.optimizer]
         epsilon = training.epsilon or self.optimizer.epsilon
         self.knobs = Knobs(training.learning_rate, training.momentum, *training.betas, epsilon)
-        model = Model(
-            setup.shape, setup.objective, self.parameters, rules_for(training, setup.shape)
-        )
+        rules = rules_for(training, setup.shape, self._coming_change)
+        model = Model(setup.shape, setup.objective, self.parameters, rules)
         if not is_first:
             model.gradients[...] = self.model.gradients
         self.model: Model = model
-        self._update_factors = _update_factors(model, training.learning_rate)
+        self._update_factors = update_factors(model, training.learning_rate)
 
 
-def _update_factors(model: Model, rate: float) -> Array | None:
+def update_factors(model: Model, rate: float) -> Array | None:
     """What each parameter's change is multiplied by: 0 for a frozen bias. None if all are 1."""
     factors = np.empty_like(model.parameters)
     for layer, rules in zip(model.shape.layers, model.rules, strict=True):
