@@ -63,6 +63,9 @@ def lesson(seed, *, activation=None, output=None, bias=None, depth=None, dtype="
         )
         for number in range(1, depth + 1)
     ]
+    if (layers[-1]["bias"], output) == ("shared", "softmax"):
+        # That bias's gradient is 0 but for rounding, which a tiny epsilon would magnify.
+        training["epsilon"] = training["epsilon"] or 1e-3
     data = _data(draw, inputs, outputs, needs, is_soft=pick("soft", [False, False, True]))
     document = {"seed": seed, "dtype": dtype, "data": data, "layers": layers, "training": training}
     return to_lesson(document)
