@@ -3,8 +3,8 @@
 import numpy as np
 
 from backprop_engine.arrays import Array
-from backprop_engine.coach.rehearsal import Rehearsal
 from backprop_engine.errors import InputError
+from backprop_engine.explain.truth import without_mistakes
 from backprop_engine.network.naming import parse_quantity
 from backprop_engine.network.quantity import LOSS, Quantity
 from backprop_engine.network.sequence import Calculations
@@ -21,7 +21,9 @@ def asked(run: Run, number: int | None = None) -> list[Quantity]:
     if practice.ask:
         quantities = [_read(name, run.shape) for name in practice.ask]
     else:
-        quantities = _along_one_path(Rehearsal(run, number or practice.step).step)
+        quantities = _along_one_path(
+            without_mistakes(run.timeline.step_at(number or practice.step))
+        )
     order = Calculations(run.shape)
     return [order[position] for position in sorted(set(map(order.position, quantities)))]
 

@@ -46,7 +46,7 @@ class Report(Diagnosis):
 
 def diagnose(run: Run, number: int, answers: Iterable[Answer]) -> Report:
     """Marks answers to the step with that number. There must be at least one."""
-    return diagnose_in(Rehearsal(run, number), answers)
+    return diagnose_in(Rehearsal.of(run, number), answers)
 
 
 def diagnose_in(rehearsal: Rehearsal, answers: Iterable[Answer]) -> Report:

@@ -7,6 +7,8 @@ import msgspec
 import numpy as np
 
 from backprop_engine.arrays import Array
+from backprop_engine.explain.truth import without_mistakes
+from backprop_engine.lessons.schema import TrainingSpec
 from backprop_engine.maths.losses import Loss
 from backprop_engine.network.layer import Layer
 from backprop_engine.network.model import Model
@@ -24,20 +26,21 @@ Visit = Callable[[str, int, Array], None]
 class Rehearsal:
     """`step` is always the right arithmetic, even where the lesson trains with mistakes."""
 
-    def __init__(self, run: Run, number: int) -> None:
-        self.previous_gradients = run.timeline.step_at(number - 1).gradients if number > 1 else 0.0
-        self.step = step = run.timeline.step_at(number)
-        training = msgspec.structs.replace(
-            run.lesson.training, learning_rate=step.update.knobs.rate
-        )
+    def __init__(self, step: Step, training: TrainingSpec, previous: Array | float = 0.0) -> None:
+        self.step = without_mistakes(step)
+        self.previous_gradients = previous
+        training = msgspec.structs.replace(training, learning_rate=step.update.knobs.rate)
         self.context = Context(training, step.shape, step.update.weight_change)
         self.objective = replace(step.objective, loss=_as_on_paper(step.objective.loss))
-        if step.mistakes:
-            self.step = self.record(())
+
+    @classmethod
+    def of(cls, run: Run, number: int) -> "Rehearsal":
+        previous = run.timeline.step_at(number - 1).gradients if number > 1 else 0.0
+        return cls(run.timeline.step_at(number), run.lesson.training, previous)
 
     def record(self, mistakes: Sequence[Variant]) -> Step:
         """Every number of the step, as someone with these mistakes gets it."""
-        step, working = self.step, Working(self, mistakes, lambda kind, layer, values: None)
+        step, working = self.step, Working(self, mistakes)
         working.work()
         gradients, update = working.model.gradients, step.update
         memory = update.old_memory.astype(np.float64)
@@ -66,7 +69,7 @@ class Working:
         self,
         rehearsal: Rehearsal,
         mistakes: Sequence[Variant],
-        visit: Visit,
+        visit: Visit = lambda kind, layer, values: None,
         long_way: bool = False,
     ) -> None:
         self._rehearsal, self._visit = rehearsal, visit

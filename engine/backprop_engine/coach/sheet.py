@@ -64,8 +64,9 @@ class Sheet:
 
     def uncut(self, values: Array) -> Array:
         """The values, moved towards the typed ones where those may be cut off, not rounded."""
-        cut = np.clip((values - self.typed) * np.sign(self.typed), 0, self.width)
-        return values - cut * np.sign(self.typed)
+        signs = np.sign(self.typed)
+        moved: Array = values - signs * np.clip(signs * (values - self.typed), 0, self.width)
+        return moved
 
     def expected(self, mistakes: Sequence[Variant] = (), following: bool = False) -> Array:
         return _Reworking(self, mistakes, following, {}).work()

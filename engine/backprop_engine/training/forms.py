@@ -27,7 +27,7 @@ Condition = Callable[[LayerShape, Context], object]
 
 class Form(NamedTuple):
     name: str
-    # It ends "You get this if …", and {n} is the layer's number.
+    # It ends "You get this if …", and {n} is the layer's number, or nothing for several.
     clause: str
     rewrite: Callable[[Rules, Context], Rules]
     applies: Condition
@@ -87,7 +87,7 @@ FORMS = (
     ),
     _form(
         "missing-slope",
-        "the slope of layer {n}'s activation is left out",
+        "the slope f′(z{n}) is left out",
         wrong.without_slope,
         lambda layer, context: layer.activation.name != "identity",
     ),
@@ -125,19 +125,19 @@ FORMS = (
     _scaled("batch-scale", "the batch's rows are averaged", lambda rows: 1 / rows, _batches("sum")),
     _form(
         "single-path",
-        "only the first unit of layer {n} passes its error back",
+        "the error goes back through W{n} from the first unit only",
         partial(wrong.back_along_one_path, unit=lambda sources: 0),
         _forks,
     ),
     _form(
         "single-path",
-        "only the last unit of layer {n} passes its error back",
+        "the error goes back through W{n} from the last unit only",
         partial(wrong.back_along_one_path, unit=lambda sources: -1),
         _forks,
     ),
     _form(
         "single-path",
-        "each unit of layer {n} passes its error only straight back",
+        "the error goes back through the diagonal of W{n} only",
         partial(wrong.back_along_one_path, unit=lambda sources: sources),
         _passes_back,
         lambda layer, context: layer.units >= layer.inputs > 1,

@@ -1,0 +1,139 @@
+"""From a student's `gradients` function to a report: the first wrong value, and the mistakes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from backprop_engine.arrays import Array, Mask
+from backprop_engine.coach.diagnosis import Diagnosis
+from backprop_engine.coach.rehearsal import Rehearsal
+from backprop_engine.coach.running import SECONDS, Problem, run_code
+from backprop_engine.coach.search import (
+    MOST_TOGETHER,
+    Mistakes,
+    Outcome,
+    by_names,
+    possible_mistakes,
+    smallest_sets,
+)
+from backprop_engine.coach.trials import trial_steps
+from backprop_engine.network.model import Model
+from backprop_engine.network.quantity import Quantity
+from backprop_engine.network.step import Step
+from backprop_engine.training.mistakes import rules_with
+from backprop_engine.training.run import Run
+
+# Right code may work in float32, guard a division with an epsilon, or use finite differences.
+TOLERANCE = 1e-4
+# A mistake that is smaller than that still shows if it gives the code's numbers to this.
+_EXACT = 1e-10
+
+
+@dataclass(frozen=True, eq=False)
+class CodeReport(Diagnosis):
+    """`rehearsal` is of the first input on which the code is wrong: `trial`, the step's being 0."""
+
+    trial: int = 0
+    trials: int = 0
+    theirs: float = 0.0
+    # For each array of that trial, from the output down: its name, how many are wrong, of how many.
+    counts: Sequence[tuple[str, int, int]] = ()
+    problem: Problem | None = None
+    printed: str = ""
+
+    @property
+    def correct(self) -> bool:
+        return self.first_wrong is None and self.problem is None
+
+
+def check_code(run: Run, number: int, path: Path, seconds: float = SECONDS) -> CodeReport:
+    steps, spare = trial_steps(run, number)
+    results, problem, printed = run_code(path, [*steps, spare] if spare else steps, seconds)
+    # Code need not cope with the spare: it has a number of rows that the lesson never uses.
+    if problem and len(results) == len(steps) and spare and problem.kind != "changed":
+        problem = None
+    if not results:
+        report = CodeReport(Rehearsal(steps[0], run.lesson.training), None, [])
+    else:
+        report = diagnose_results(run, steps, spare, results)
+    return replace(report, problem=problem, printed=printed)
+
+
+@np.errstate(all="ignore")
+def diagnose_results(
+    run: Run, steps: list[Step], spare: Step | None, results: list[Array]
+) -> CodeReport:
+    """`results` are the flat gradients that the code gave for the steps, and then the spare."""
+    judge = _Judge(Rehearsal(steps[0], run.lesson.training), steps, results)
+    options, tolerance = possible_mistakes(judge.rehearsal.context), TOLERANCE
+    sets = smallest_sets(options, judge.outcome).sets
+    if sets and len(sets[0]) < MOST_TOGETHER and judge.outcome(sets[0], _EXACT).wrong.any():
+        known = sets[0]
+        others = [each for each in options if each.name not in {v.name for v in known}]
+        if more := smallest_sets(others, lambda m: judge.outcome(known + m, _EXACT), 1).sets:
+            sets, tolerance = [known + each for each in more], TOLERANCE if known else _EXACT
+    if len(sets) > 1 and spare and len(results) > len(steps):
+        wider = _Judge(judge.rehearsal, [*steps, spare], results)
+        sets = [each for each in sets if not wider.outcome(each).wrong.any()] or sets
+
+    for trial, (step, result) in enumerate(zip(steps, results, strict=False)):
+        wrong = judge.differs(step.gradients, result, tolerance)
+        counts = [(name, int(wrong[span].sum()), len(wrong[span])) for name, span in judge.spans]
+        for _, span in judge.spans:
+            if wrong[span].any():
+                index = span.start + int(wrong[span].argmax())
+                first: Quantity = step.shape.parameter_at(index).derivative
+                rehearsal = Rehearsal(
+                    step, run.lesson.training, results[trial - 1] if trial else 0.0
+                )
+                found = by_names(each for each in sets if each)
+                return CodeReport(rehearsal, first, found, trial, len(steps), result[index], counts)
+    return CodeReport(judge.rehearsal, None, [], trials=min(len(steps), len(results)))
+
+
+class _Judge:
+    def __init__(self, rehearsal: Rehearsal, steps: list[Step], results: list[Array]) -> None:
+        self.rehearsal = rehearsal
+        self._trials = list(zip(steps, results, strict=False))
+        shape = rehearsal.step.shape
+        self.spans = [
+            (f"{kind}{layer.number}", slice(start, stop))
+            for layer in reversed(shape.layers)
+            for kind, start, stop in (
+                ("dW", layer.start, layer.bias_start),
+                ("db", layer.bias_start, layer.bias_start + layer.bias_count),
+            )
+            if start < stop
+        ]
+        bounds = np.array([(layer.start, layer.bias_start) for layer in shape.layers])
+        self._starts = bounds.ravel()
+        self._sizes = np.diff(self._starts, append=shape.size)
+        self._order = np.arange(bounds.size).reshape(bounds.shape)[::-1].ravel()
+        self._uneven = np.sqrt(np.arange(2, shape.size + 2))
+
+    def outcome(self, mistakes: Mistakes, tolerance: float = TOLERANCE) -> Outcome:
+        """One result for each array and trial. One model works them all, as the code did."""
+        first, rules = self.rehearsal.step, rules_with(mistakes, self.rehearsal.context)
+        model = Model(first.shape, first.objective, np.empty(first.shape.size), rules)
+        values, wrong = [], []
+        for step, result in self._trials:
+            model.parameters[...] = step.parameters
+            network = model.network(len(step.y))
+            network.forward(step.x)
+            network.backward(step.y)
+            values.append(np.add.reduceat(model.gradients * self._uneven, self._starts))
+            differs = self.differs(model.gradients, result, tolerance)
+            wrong.append(np.logical_or.reduceat(differs, self._starts))
+        return Outcome(
+            np.array(values).T[self._order].ravel(), np.array(wrong).T[self._order].ravel()
+        )
+
+    def differs(self, expected: Array, result: Array, tolerance: float) -> Mask:
+        """Small values are lost in the rounding of the large ones, most of all in their array."""
+        sizes = np.abs(expected)
+        largest = np.maximum.reduceat(sizes, self._starts)
+        sizes += np.repeat(0.1 * largest + 1e-3 * largest.max() + 1e-5, self._sizes)
+        differs: Mask = ~(np.abs(expected - result) <= tolerance * sizes) | np.isinf(expected)
+        return differs

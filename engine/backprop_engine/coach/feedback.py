@@ -1,0 +1,193 @@
+"""A report in words for the student, and as a JSON document."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from backprop_engine.coach.beside import compare, origin
+from backprop_engine.coach.code import CodeReport
+from backprop_engine.coach.diagnosis import Diagnosis, Report
+from backprop_engine.coach.marking import Marked
+from backprop_engine.coach.search import Mistakes
+from backprop_engine.explain.calculations import calculate
+from backprop_engine.explain.formulas import Equation
+from backprop_engine.explain.names import Names
+from backprop_engine.explain.worked import Worked
+from backprop_engine.network.quantity import Quantity
+from backprop_engine.network.sequence import Calculations
+from backprop_engine.render.blocks import Table
+from backprop_engine.render.lines import equation_lines, plain, wrapped
+from backprop_engine.render.text import text_lines
+from backprop_engine.text import number
+from backprop_engine.training.mistakes import MISTAKES
+
+WIDTH = 80
+_MOST_ALTERNATIVES = 5
+_MARKS = {"right": "✓ right", "follows": "→ follows from an earlier slip", "wrong": "✗ wrong"}
+
+
+def document(report: Report | CodeReport) -> dict[str, object]:
+    common = {
+        "correct": report.correct,
+        "first_wrong": report.first_wrong and str(report.first_wrong),
+        "mistakes": report.mistakes,
+        "alternatives": report.alternatives,
+        "scoped_mistakes": [str(variant) for mistakes in report.sets[:1] for variant in mistakes],
+        "step": report.rehearsal.step.number,
+    }
+    if isinstance(report, CodeReport):
+        problem = report.problem and report.problem._asdict()
+        return common | {"trial": report.trial, "trials": report.trials, "problem": problem}
+    answers = [
+        {"name": str(answer.quantity), "value": answer.value, "mark": mark, "exact": exact}
+        for answer, mark, exact, _ in report.marks
+    ]
+    return common | {"negated": report.negated, "answers": answers}
+
+
+def answer_lines(report: Report, names: Names) -> Iterator[str]:
+    step, marks, sign = report.rehearsal.step, report.marks, report.negated
+    rows = [
+        (str(each.answer.quantity), each.answer.text[:30], _exact(each, sign), _mark(each))
+        for each in marks
+    ]
+    yield from text_lines([Table(("Name", "Yours", "Right", ""), rows)])
+    yield ""
+    tally = [(sum(each.mark == mark for each in marks), mark) for mark in _MARKS]
+    words = {"right": "right", "follows": "following from an earlier slip", "wrong": "wrong"}
+    summary = ", ".join(f"{count:,} {words[mark]}" for count, mark in tally if count)
+    notes = [f"Step {step.number:,}: {summary}."]
+    if sign:
+        notes.append("Negating every derivative and then adding it is a convention, and right.")
+    if len(step.rows) > 1 and any(each.answer.quantity.kind[-1] in "za" for each in marks):
+        notes.append(f"z, a, da and dz are those of row {step.rows[0] + 1:,}, the batch's first.")
+    yield from wrapped(" ".join(notes), WIDTH)
+    if first := next((each for each in marks if each.mark == "wrong"), None):
+        yield ""
+        if first.too_short:
+            yield from wrapped(
+                f"{first.answer.quantity} is the first wrong value: {first.answer.text[:30]} "
+                f"has too few digits for {_exact(first, sign)}. "
+                + more_digits(first.answer.quantity),
+                WIDTH,
+            )
+        if report.sets or not first.too_short:
+            yield from _verdict(
+                report, first.answer.quantity, first.answer.text[:30], _exact(first, sign), names
+            )
+
+
+def code_lines(report: CodeReport, names: Names, path: Path) -> Iterator[str]:
+    step = report.rehearsal.step
+    if report.correct:
+        yield f"All right, at step {step.number:,} and on {report.trials - 1} further inputs."
+    if report.problem:
+        yield from problem_lines(report, path)
+        yield from [""] * bool(report.first_wrong)
+    if not (quantity := report.first_wrong):
+        return
+    if report.trial:
+        yield from wrapped(
+            f"The gradients are right at step {step.number:,}, but only by luck. The numbers "
+            f"below are from call {report.trial + 1}, with other inputs, weights and biases.",
+            WIDTH,
+        )
+        yield ""
+    rows = [
+        (name, f"✗ {wrong:,} of {size:,} wrong" if wrong else "✓ right")
+        for name, wrong, size in report.counts
+    ]
+    yield from text_lines([Table(("Array", ""), rows)])
+    yield ""
+    yield from _verdict(report, quantity, *_told_apart(report.theirs, step.value(quantity)), names)
+
+
+def problem_lines(report: CodeReport, path: Path) -> Iterator[str]:
+    if problem := report.problem:
+        yield f"{path}{f', line {problem.line}' if problem.line else ''}: {problem.message}"
+        yield from [f"    {problem.code[:200]}"] * bool(problem.code)
+
+
+def more_digits(quantity: Quantity) -> str:
+    if quantity.kind.startswith("new"):
+        return "Give enough to show how it changes."
+    return "Give two significant digits at least."
+
+
+def clauses(mistakes: Mistakes) -> str:
+    """What someone with these mistakes does, to follow "if"."""
+    *others, last = (
+        each.form.clause.format(n=each.layers[0] if len(each.layers) == 1 else "")
+        for each in mistakes
+    )
+    return ", if ".join(others) + " and if " * bool(others) + last
+
+
+def _verdict(
+    report: Diagnosis, quantity: Quantity, theirs: str, right: str, names: Names
+) -> Iterator[str]:
+    opening = f"{quantity} is the first wrong value."
+    if not report.sets:
+        yield from wrapped(
+            f"{opening} You have {theirs}; it is {right}. No set of known mistakes gives your "
+            "numbers, so start here:"
+            if not quantity.is_parameter
+            else f"{opening} It is given as {right}.",
+            WIDTH,
+        )
+        if not quantity.is_parameter:
+            yield ""
+            for equation in calculate(Worked(report.rehearsal.step, names), quantity).equations:
+                yield from (f"  {plain(line)}" for line in equation_lines(equation, WIDTH - 2))
+        return
+    mistakes = report.sets[0]
+    without = "that" if len(mistakes) == 1 else "those"
+    yield from wrapped(
+        f"{opening} You get {theirs} if {clauses(mistakes)}; without {without} it is {right}.",
+        WIDTH,
+    )
+    for variant in mistakes:
+        yield from ("", f"Mistake: {variant}")
+        yield from (f"  {line}" for line in wrapped(MISTAKES[variant.name].about, WIDTH - 2))
+    places = [origin(report.rehearsal, mistakes, variant, quantity) for variant in mistakes]
+    order = Calculations(names.shape)
+    for place in sorted({*places, quantity}, key=order.position):
+        _, true, wrong = compare(report.rehearsal, mistakes, place, names)
+        yield ""
+        yield from _indented(f"  {place} =", true.formula.symbols())
+        yield from _worked_out("yours", wrong)
+        yield from _worked_out("right", true)
+    if others := report.sets[1 : 1 + _MOST_ALTERNATIVES]:
+        yield ""
+        yield "These fit your numbers equally well. More of your values would tell them apart."
+        for each in others:
+            yield from _indented(f"  {' + '.join(v.name for v in each)}:", clauses(each), " ")
+
+
+def _worked_out(label: str, equation: Equation) -> Iterator[str]:
+    numbers, result = equation.formula.numbers(), str(equation.result)
+    return _indented(f"    {label} ", result if numbers == result else f"{numbers} = {result}")
+
+
+def _indented(label: str, text: str, before: str = " [+−=] ") -> Iterator[str]:
+    for index, line in enumerate(wrapped(text, max(WIDTH - len(label) - 1, 30), before)):
+        yield f"{' ' * len(label) if index else label} {line}"
+
+
+def _mark(marked: Marked) -> str:
+    return "✗ too few digits" if marked.too_short else _MARKS[marked.mark]
+
+
+def _exact(marked: Marked, negated: bool) -> str:
+    kind = marked.answer.quantity.kind
+    exact = -marked.exact if negated and kind.startswith("d") else marked.exact
+    digits = 8 if kind.startswith("new") else 6
+    return (
+        _told_apart(marked.answer.value, exact, digits)[1]
+        if marked.mark != "right"
+        else number(exact, digits)
+    )
+
+
+def _told_apart(theirs: float, right: float, fewest: int = 6) -> tuple[str, str]:
+    digits = next((n for n in range(fewest, 17) if number(theirs, n) != number(right, n)), fewest)
+    return number(theirs, digits), number(right, digits)

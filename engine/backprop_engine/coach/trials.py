@@ -1,0 +1,64 @@
+"""The inputs that a student's code is tried on: the step's own, then others."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from backprop_engine.arrays import Array
+from backprop_engine.coach.rehearsal import Rehearsal
+from backprop_engine.maths.optimizers import OPTIMIZERS
+from backprop_engine.maths.streams import Purpose, stream
+from backprop_engine.network.shape import Shape
+from backprop_engine.network.step import Step
+from backprop_engine.training.run import Run
+
+_SMALL_STEP_WORK = 20_000
+_SHAKE = 0.5
+
+
+def trial_steps(run: Run, number: int) -> tuple[list[Step], Step | None]:
+    """Steps with as many rows as the lesson's, and for batches a spare with one row more.
+
+    A zero input, a bias of 0 or a unit that is off can hide a mistake, so the further steps have
+    other rows, and their inputs, weights and biases are shaken.
+    """
+    own = run.timeline.step_at(number)
+    # The function knows no optimizer, so any update that it makes is plain descent.
+    nothing = own.update.old_memory[:0]
+    own = replace(own, update=replace(own.update, optimizer=OPTIMIZERS["sgd"], old_memory=nothing))
+    random, data, size = (
+        stream(run.lesson.seed, Purpose.PROBE),
+        run.dataset,
+        run.schedule.batch_size,
+    )
+
+    def worked(step: Step, parameters: Array, x: Array) -> Step:
+        given = replace(step, parameters=parameters, layers=(replace(step.layers[0], inputs=x),))
+        return Rehearsal(replace(given, mistakes=()), run.lesson.training).record(())
+
+    def further(count: int) -> Step:
+        rows = random.choice(data.train, count)
+        x = data.x[rows]
+        x = x + _SHAKE * _size(x) * random.normal(size=x.shape)
+        shaken = _shaken(own.parameters, own.shape, random)
+        return worked(replace(own, rows=rows, y=data.y[rows]), shaken, x)
+
+    count = 7 if own.shape.size * size < _SMALL_STEP_WORK else 3
+    others = [further(size) for _ in range(count)]
+    steps = [worked(own, own.parameters, own.x)]
+    steps += [step for step in others if np.isfinite(step.gradients).all()]
+    return steps, further(size + 1) if size > 1 else None
+
+
+def _shaken(parameters: Array, shape: Shape, random: "np.random.RandomState") -> Array:
+    shaken = parameters.astype(float)
+    for layer in shape.layers:
+        weights, biases = layer.weights(shaken), layer.biases(shaken)
+        weights += _SHAKE * _size(weights) * random.normal(size=weights.shape)
+        if layer.bias_count:
+            biases += _SHAKE * random.normal(size=layer.bias_count)
+    return shaken
+
+
+def _size(values: Array) -> float:
+    return float(np.sqrt(np.mean(np.square(values)))) or 1.0
