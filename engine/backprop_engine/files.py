@@ -41,6 +41,13 @@ def refuse_existing(path: Path, force: bool) -> None:
         raise InputError(f"{path} exists. Choose another name, or add --force to replace it.")
 
 
+def refuse_unwritable(path: Path, force: bool) -> None:
+    """Before long work, whose result would be lost for want of a place."""
+    if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise InputError(f"Cannot write {path}. Name a file in a folder that you may write to.")
+    refuse_existing(path, force)
+
+
 @contextmanager
 def writing(path: Path, *, force: bool = False, private: bool = False) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is complete and on disk."""

@@ -13,7 +13,7 @@ _FOLDER = Path(__file__).with_suffix("")
 _ORDER = (
     *("onehot", "neuron", "mazur", "han-kamber", "handout", "xor", "moons", "moons-bugs"),
     *("circles", "spirals", "curve", "iris", "digits"),
-    *("zeros", "vanishing", "dead-relus", "high-rate", "overfitting", "adam"),
+    *("zeros", "vanishing", "saturated", "dead-relus", "high-rate", "overfitting", "adam"),
 )
 _ROWS = re.compile(r"^rows = (\[\n.*?),\n\]$", re.MULTILINE | re.DOTALL)
 

@@ -9,12 +9,14 @@
 Nothing is compressed, so no file can ask for much more memory than its own size.
 """
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
 from backprop_engine.data.dataset import Reading
 from backprop_engine.data.encoding import Encoding
+from backprop_engine.errors import InputError
 from backprop_engine.lessons.schema import Lesson
 from backprop_engine.limits import MAX_ROWS
 from backprop_engine.training.edits import Edit
@@ -28,6 +30,12 @@ MAX_RUN_BYTES = 4_000_000_000
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 Positive = Annotated[int, Meta(ge=1, le=2**53)]
+
+
+def check_run_name(path: Path) -> None:
+    """A source is known by its ending, so under any other the run could not be opened."""
+    if path.suffix.lower() != ".run":
+        raise InputError(f"A saved run's name ends in .run. Use {path}.run.")
 
 
 class Subject(Struct, frozen=True):

@@ -41,6 +41,16 @@ class Run:
             return self.step.parameters
         return self.timeline.state_at(self.position).parameters
 
+    @property
+    def divergence(self) -> Divergence | None:
+        """The value that is not finite at this position, as far as is known."""
+        if (found := self.timeline.divergence) and found.step == self.position:
+            return found
+        epochs = self.schedule.epoch_of(self.position) - 1
+        if not math.isfinite(self.timeline.history[epochs]["loss"]):
+            return Divergence(self.position, f"the mean loss after epoch {epochs:,}")
+        return None
+
     def seek(self, step: int, on_progress: Callable[[int], None] = lambda step: None) -> None:
         """Goes to that step, or as far as training gets before it diverges."""
         for place in self.timeline.travel(step):
@@ -52,13 +62,8 @@ class Run:
     ) -> Divergence | None:
         """Goes to the end of epoch `epochs`, or of the lesson's last. Returns what stopped it."""
         epochs = self.lesson.training.epochs if epochs is None else epochs
-        goal = self.schedule.first_step(epochs + 1)
-        self.seek(goal, on_progress)
-        if self.position < goal:
-            return self.timeline.divergence
-        if not math.isfinite(self.timeline.history[epochs]["loss"]):
-            return Divergence(goal, f"the mean loss after epoch {epochs}")
-        return None
+        self.seek(self.schedule.first_step(epochs + 1), on_progress)
+        return self.divergence
 
     def edit(self, edit: Edit) -> None:
         """Goes on from the edit's step in a new branch. The present one stays as it is."""

@@ -48,8 +48,10 @@ class Timeline:
         work = setup.shape.size * (1 + setup.schedule.batch_size / 4)
         work += _STEP_OVERHEAD_PER_LAYER * setup.shape.depth
         self.stretch = max(1, int(_STRETCH_WORK / work))
-        # Closer than a stretch apart, saving states would cost a good part of the training.
-        self.checkpoints = Checkpoints(self._trainer.save(), max(10, self.stretch))
+        # Much closer than a stretch apart, saving states would cost a good part of the training.
+        # Ten times a power of two comes to 160 for 10,000 steps of `moons`: under two epochs.
+        spacing = 10 << max(0, (self.stretch // 10).bit_length() - 1)
+        self.checkpoints = Checkpoints(self._trainer.save(), spacing)
 
     @property
     def reached(self) -> int:

@@ -1,0 +1,1 @@
+"""Finding where training went wrong: breakpoints, probes, findings and sweeps."""

@@ -1,0 +1,146 @@
+"""The numbers behind the pictures of a gradient. None of them disturbs the run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from backprop_engine.arrays import Array
+from backprop_engine.debugging.survey import sample_rows
+from backprop_engine.debugging.work import Scout, Work
+from backprop_engine.network.model import Model
+from backprop_engine.network.quantity import Quantity
+from backprop_engine.network.step import Step
+from backprop_engine.training.timeline import Timeline
+
+EVERY_STEP_UP_TO = 1000
+# Steps in a row, since steps an even distance apart may all have the same row of the data.
+_BURST = 10
+_SURFACE_ROWS = 200
+
+
+def batch_loss(model: Model, x: Array, y: Array) -> float:
+    """What an update on these rows makes smaller: their loss, plus the penalty."""
+    with np.errstate(all="ignore"):
+        z, a = model.outputs(x)
+        penalty = model.objective.penalty(model.shape, model.parameters)
+        return model.objective.batch_loss(z, a, y.astype(z.dtype, copy=False)) + penalty
+
+
+@dataclass(frozen=True, eq=False)
+class Slice:
+    """A step's loss and penalty as one parameter varies, and the others stay."""
+
+    values: Array
+    losses: Array
+    value: float
+    loss: float
+    gradient: float
+    new_value: float
+    new_loss: float
+
+    @property
+    def tangent(self) -> Array:
+        with np.errstate(all="ignore"):
+            return self.loss + self.gradient * (self.values - self.value)
+
+
+def loss_along(step: Step, parameter: Quantity, points: int = 41, zoom: float = 1) -> Work[Slice]:
+    model, slots = step.model(), step.shape.slots(parameter)
+    value, new_value = step.value(parameter), step.value(parameter.new)
+    values, losses = _around([value, new_value], points, zoom, least=1.0), []
+    for trial in (*values, value, new_value):
+        model.parameters[slots] = trial
+        losses.append(batch_loss(model, step.x, step.y))
+        yield 0
+    *curve, loss, new_loss = losses
+    gradient = step.value(parameter.derivative)
+    return Slice(values, np.array(curve), value, loss, gradient, new_value, new_loss)
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """Steps × parameters. Each value is the one before its step's update."""
+
+    steps: Array
+    values: Array
+    gradients: Array
+
+
+def over_time(timeline: Timeline, parameters: Sequence[Quantity], last: int) -> Work[Course]:
+    """Every step up to `last`, or in a long run a few from each checkpoint."""
+    last, starts, burst = timeline.limit(last), [1], last
+    if last > EVERY_STEP_UP_TO:
+        spacing = timeline.checkpoints.spacing
+        stride = spacing * -(-last // (spacing * EVERY_STEP_UP_TO // _BURST))
+        starts, burst = [*range(1, last - 2 * _BURST + 2, stride), last - _BURST + 1], _BURST
+    indices = [timeline.setup.shape.index(parameter) for parameter in parameters]
+    scout, steps, values, gradients = Scout(timeline), [], [], []
+    for start in starts:
+        yield from scout.go_to(start)
+        while scout.step < min(start + burst, last + 1):
+            scout.apply_edits()
+            steps.append(scout.step)
+            values.append(scout.parameters[indices])
+            scout.take_step()
+            gradients.append(scout.model.gradients[indices])
+            yield scout.step
+    return Course(*(np.array(each, np.float64) for each in (steps, values, gradients)))
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """`losses[i, j]` is at `across[j]` and `down[i]`. `path` ends at the present values."""
+
+    across: Array
+    down: Array
+    losses: Array
+    path: Array
+    rows: int
+
+
+def loss_surface(
+    timeline: Timeline, step: int, pair: Sequence[Quantity], points: int = 21, zoom: float = 1
+) -> Work[Surface]:
+    """The loss on the training rows as two parameters vary, and the others stay as at `step`."""
+    path = (yield from over_time(timeline, pair, step)).values
+    scout = Scout(timeline)
+    yield from scout.go_to(timeline.limit(step))
+    rows, shape = sample_rows(scout, _SURFACE_ROWS), timeline.setup.shape
+    x, y = scout.x[rows], timeline.setup.dataset.y[rows]
+    across, down = (_around(values, points, zoom, least=0.5) for values in path.T)
+    losses = np.empty((points, points))
+    for i, j in np.ndindex(losses.shape):
+        with np.errstate(all="ignore"):
+            scout.parameters[shape.slots(pair[0])] = across[j]
+            scout.parameters[shape.slots(pair[1])] = down[i]
+        losses[i, j] = batch_loss(scout.model, x, y)
+        yield 0
+    return Surface(across, down, losses, path, len(rows))
+
+
+def response(step: Step, inputs: Array, layer: int, unit: int) -> Work[Array]:
+    """One unit's output for each row of `inputs`, such as `Encoding.grid` makes."""
+    model, outputs = step.model(), np.empty(len(inputs))
+    rows = max(16, 4_000_000 // step.shape.size)
+    for start in range(0, len(inputs), rows):
+        block = slice(start, start + rows)
+        with np.errstate(all="ignore"):
+            outputs[block] = model.outputs(inputs[block], layer)[1][:, unit - 1]
+        yield 0
+    return outputs
+
+
+def gradient_sizes(step: Step) -> list[float]:
+    """The root mean square of each layer's weight gradients."""
+    with np.errstate(all="ignore"):
+        layers = (layer.weights(step.gradients).astype(np.float64) for layer in step.shape.layers)
+        return [float(np.sqrt(np.square(gradients).mean())) for gradients in layers]
+
+
+def _around(values: Sequence[float] | Array, points: int, zoom: float, least: float) -> Array:
+    """Evenly spaced values that reach past the given ones on each side, by `least` or more."""
+    known = np.clip(np.nan_to_num(values), -1e300, 1e300)
+    low, high = float(known.min()), float(known.max())
+    reach = ((high - low) / 2 + max(least, (high - low) / 2, abs(high) * 1e-6)) / zoom
+    return low / 2 + high / 2 + reach * np.linspace(-1, 1, points)

@@ -1,0 +1,178 @@
+"""Trains every combination of some settings, and ranks them without looking at the test rows."""
+
+import dataclasses
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from msgspec.structs import replace
+
+from backprop_engine.arrays import Array, Indices
+from backprop_engine.data.dataset import Dataset
+from backprop_engine.data.loading import build_dataset, with_rows
+from backprop_engine.debugging import grid, trials
+from backprop_engine.debugging.trials import Outcome, Trial
+from backprop_engine.debugging.work import Work
+from backprop_engine.errors import InputError
+from backprop_engine.lessons.schema import DataSpec, Lesson
+from backprop_engine.lessons.settings import changed
+from backprop_engine.training.edits import describe_edit
+from backprop_engine.training.run import Run
+
+
+@dataclass(eq=False)
+class Row:
+    """One combination of settings, with an outcome for each seed that has finished."""
+
+    choice: grid.Choice
+    lesson: Lesson
+    dataset: Dataset
+    outcomes: list[Outcome] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        return " ".join(f"{key}={value}" for key, value in self.choice) or "as it is"
+
+    @property
+    def diverged(self) -> str | None:
+        return next((each.diverged for each in self.outcomes if each.diverged), None)
+
+    def mean(self, score: str) -> float:
+        return sum(each.scores.get(score, math.nan) / len(self.outcomes) for each in self.outcomes)
+
+    def spread(self, score: str) -> float:
+        """The standard deviation over the seeds."""
+        with np.errstate(all="ignore"):
+            scores = [each.scores.get(score, math.nan) for each in self.outcomes]
+            return float(np.std(scores, ddof=1)) if len(scores) > 1 else math.nan
+
+    def curve(self, score: str) -> tuple[Indices, Array]:
+        """Epochs, and the mean over the seeds. Where a seed diverged, that seed's own curve."""
+        shown = [each for each in self.outcomes if each.diverged][:1] or self.outcomes
+        with np.errstate(all="ignore"):
+            return shown[0].epochs, np.mean([each.curves[score] for each in shown], axis=0)
+
+    def open(self) -> Run:
+        """These settings at step 1, on all the training rows."""
+        return Run(self.lesson, self.dataset)
+
+
+class Sweep:
+    """Making one checks every combination. `train` then fills `rows` in."""
+
+    def __init__(self, run: Run, vary: Sequence[str], seeds: int = 1) -> None:
+        self.seeds = seeds
+        self._base = run
+        self._datasets = {_encoding_keys(run.lesson.data): run.dataset}
+        self.rows = [self._row(choice) for choice in grid.choices(vary, seeds)]
+        self._parts = {
+            dataset: trials.without_test_rows(dataset, run.lesson.seed)
+            for dataset in self._datasets.values()
+        }
+        part = self._parts[run.dataset]
+        self.held_out, self.trained_on = len(part.test), len(part.train)
+        # Losses of different kinds, or in different units, cannot be compared.
+        units = {(row.lesson.training.loss, row.dataset.encoding.y_scaling) for row in self.rows}
+        self.quality = "accuracy" if part.encoding.task == "classification" else "r2"
+        self.prefix = "validation_" if self.held_out else ""
+        self.score = self.prefix + ("loss" if len(units) == 1 else self.quality)
+
+    @property
+    def total(self) -> int:
+        return len(self.rows) * self.seeds
+
+    @property
+    def done(self) -> int:
+        return sum(len(row.outcomes) for row in self.rows)
+
+    def train(self, jobs: int | None = None) -> Iterator[Outcome]:
+        """Yields as runs finish. `jobs` is, unless given, `parallel_config`'s or else all cores."""
+        from joblib import Parallel, delayed, effective_n_jobs
+        from joblib.parallel import get_active_backend
+
+        backend, configured = get_active_backend()
+        jobs = min(effective_n_jobs(jobs or configured or -1), self.total)
+        streams = backend.supports_return_generator
+        parallel = Parallel(jobs, return_as="generator_unordered" if streams else "list")
+        return map(self._keep, parallel(map(delayed(trials.complete), self._trials())))
+
+    def train_here(self) -> Work[None]:
+        """The same in this thread, a little at a time. It yields how many runs are done."""
+        for trial in self._trials():
+            done, attempt = self.done, trials.attempt(trial)
+            try:
+                while True:
+                    next(attempt)
+                    yield done
+            except StopIteration as end:
+                self._keep(end.value)
+            yield done + 1
+
+    def ranked(self) -> list[Row]:
+        """The rows with a finished run, best first. One that diverged with any seed comes last."""
+        sign = 1 if self.score.endswith("loss") else -1
+
+        def badness(row: Row) -> float:
+            return sign * score if math.isfinite(score := row.mean(self.score)) else math.inf
+
+        return sorted((row for row in self.rows if row.outcomes), key=badness)
+
+    def notes(self) -> list[str]:
+        name = self.score.removeprefix(self.prefix).replace("r2", "R²")
+        if self.held_out:
+            notes = [
+                f"Ranked by the {name} on {self.held_out:,} validation rows, held out from "
+                f"{self.held_out + self.trained_on:,} training rows."
+                + (" The test rows are not used." if len(self._base.dataset.test) else "")
+            ]
+        else:
+            notes = [
+                f"Ranked by the training {name}: under {trials.FEWEST_ROWS_TO_HOLD_OUT} rows, "
+                "none can be held out."
+            ]
+        if name != "loss":
+            notes.append("The losses are of different kinds or units, so they do not rank.")
+        if edits := self._base.timeline.edits:
+            listed = "; ".join(describe_edit(edit, self._base.setup) for edit in edits[:3])
+            notes.append(f"Each run starts at step 1, without the edits ({listed}).")
+        return notes
+
+    def _row(self, choice: grid.Choice) -> Row:
+        base = self._base.lesson
+        try:
+            # The rows in place are left out here: checking them again for each row is slow.
+            bare = replace(base.data, columns=(), rows=())
+            lesson = changed(replace(base, data=bare), grid.settings_of(choice))
+            data = replace(base.data, scale=lesson.data.scale, features=lesson.data.features)
+            row = Row(choice, replace(lesson, data=data), self._dataset(data))
+            row.open()
+        except InputError as error:
+            raise InputError(f"{', '.join(map('='.join, choice)):.200}: {error}") from error
+        return row
+
+    def _dataset(self, data: DataSpec) -> Dataset:
+        if (keys := _encoding_keys(data)) not in self._datasets:
+            lesson = with_rows(replace(self._base.lesson, data=data), self._base.dataset)
+            reading = self._base.dataset.reading
+            self._datasets[keys] = dataclasses.replace(build_dataset(lesson), reading=reading)
+        return self._datasets[keys]
+
+    def _trials(self) -> Iterator[Trial]:
+        """Those that have not finished, so that a sweep that was stopped can go on."""
+        for index, row in enumerate(self.rows):
+            finished = {outcome.seed for outcome in row.outcomes}
+            for seed in range(row.lesson.seed, row.lesson.seed + self.seeds):
+                if seed not in finished:
+                    lesson = replace(row.lesson, seed=seed, data=DataSpec())
+                    yield Trial(index, lesson, self._parts[row.dataset])
+
+    def _keep(self, outcome: Outcome) -> Outcome:
+        outcomes = self.rows[outcome.row].outcomes
+        outcomes.append(outcome)
+        outcomes.sort(key=lambda each: each.seed)
+        return outcome
+
+
+def _encoding_keys(data: DataSpec) -> tuple[str, ...]:
+    return (data.scale, *data.features)

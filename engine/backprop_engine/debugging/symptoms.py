@@ -1,0 +1,181 @@
+"""Findings that show in the layers: gradients' sizes, and dead, saturated or identical units."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from backprop_engine.arrays import Array
+from backprop_engine.debugging.case import Case, Finding, largest_gradient
+from backprop_engine.debugging.survey import Relus, survey
+from backprop_engine.debugging.work import Scout, Work
+from backprop_engine.network.quantity import Quantity
+from backprop_engine.network.shape import LayerShape
+from backprop_engine.text import number
+
+VANISHING_RATIO = 1000
+EXPLODING_RATIO = 50
+DEAD_SHARE = 0.6
+SATURATED_SHARE = 0.75
+
+
+def vanishing(case: Case) -> Work[Finding | None]:
+    first, last = case.layers[0].gradient, case.layers[-1].gradient
+    # A gradient of exactly 0 has another cause: dead units, or weights of 0.
+    if case.has_learned or not 0 < first * VANISHING_RATIO < last:
+        return None
+    yield 0
+    has_sigmoids = any(layer.activation.name == "sigmoid" for layer in case.step.shape.layers[:-1])
+    return Finding(
+        "vanishing",
+        "Vanishing gradients",
+        f"Layer 1's gradients are about {number(first, 2)}, against {number(last, 2)} in layer "
+        f"{len(case.layers)}. The chain rule takes a small factor from each layer, so the first "
+        "layers barely learn.",
+        f"Use {'tanh or relu' if has_sigmoids else 'larger starting weights'}, or fewer layers.",
+        case.step.number,
+        largest_gradient(case.step, layer=1),
+    )
+
+
+def exploding(case: Case) -> Work[Finding | None]:
+    scout = Scout(case.timeline)
+
+    def size_at(step: int) -> Work[float]:
+        yield from scout.go_to(step)
+        return float(np.max([layer.gradient for layer in survey(scout)]))
+
+    def has_exploded(step: int) -> Work[bool]:
+        return not (yield from size_at(step)) <= EXPLODING_RATIO * max(start, 1.0)
+
+    start, now = (yield from size_at(1)), (yield from size_at(case.step.number))
+    if not now <= EXPLODING_RATIO * max(start, 1.0) and not case.loss < case.first_loss:
+        step = yield from _first_step(has_exploded, case.step.number)
+        evidence = (
+            f"The gradients were about {number(start, 2)} at step 1, and "
+            f"{number((yield from size_at(step)), 2)} by step {step:,}. Each large update makes "
+            "the next gradient larger."
+        )
+        advice = "Lower the learning rate, or scale the data."
+    elif (
+        case.layers[0].gradient > max(case.layers[-1].gradient, 1.0) * EXPLODING_RATIO
+        and not case.has_learned
+    ):
+        step = case.step.number
+        evidence = (
+            f"Layer 1's gradients are about {number(case.layers[0].gradient, 2)}, against "
+            f"{number(case.layers[-1].gradient, 2)} in layer {len(case.layers)}. They grow on "
+            "the way back, so no one rate suits every layer."
+        )
+        advice = "Start from smaller weights, or scale the data."
+    else:
+        return None
+    yield from scout.go_to(step)
+    quantity = largest_gradient(scout.record())
+    return Finding("exploding", "Exploding gradients", evidence, advice, step, quantity)
+
+
+def dead(case: Case) -> Work[Finding | None]:
+    scout = Scout(case.timeline)
+    relus = Relus(scout)
+    if case.has_learned or not relus.layers:
+        return None
+
+    def dead_at(step: int) -> Work[set[tuple[int, int]]]:
+        yield from scout.go_to(step)
+        alive = yield from relus.alive()
+        return {unit for unit, lives in zip(relus.units, alive, strict=True) if not lives}
+
+    now = yield from dead_at(case.step.number)
+    counts = {layer: sum(unit[0] == layer.number for unit in now) for layer in relus.layers}
+    layer = max(counts, key=lambda layer: counts[layer] / layer.units)
+    if counts[layer] < DEAD_SHARE * layer.units:
+        return None
+    in_layer = {unit for unit in now if unit[0] == layer.number}
+
+    def are_dead(step: int) -> Work[bool]:
+        return in_layer <= (yield from dead_at(step))
+
+    step = yield from _first_step(are_dead, case.step.number)
+    last = min(in_layer - (yield from dead_at(step - 1)) if step > 1 else in_layer)
+    when = f"The last died in step {step - 1:,}." if step > 1 else "They were so from the start."
+    return Finding(
+        "dead",
+        "Dead ReLUs",
+        f"{counts[layer]:,} of the {layer.units:,} units in layer {layer.number} are off for every "
+        f"training row. Their slope is 0, so no gradient reaches their weights. {when}",
+        "Lower the learning rate, or use leaky_relu." if step > 1 else "Use other starting values.",
+        max(step - 1, 1),
+        Quantity("W", *last, 1),
+    )
+
+
+def saturated(case: Case) -> Work[Finding | None]:
+    # Under a cross-entropy the output's slope cancels, so a flat output still learns.
+    layers = case.layers[:-1] if case.step.objective.loss.net_slope else case.layers
+    worst = max(layers, key=lambda layer: layer.flat.mean(), default=None)
+    if case.has_learned or worst is None or worst.flat.mean() < SATURATED_SHARE:
+        return None
+    scout = Scout(case.timeline)
+
+    def is_flat(step: int) -> Work[bool]:
+        yield from scout.go_to(step)
+        yield 0
+        return bool(survey(scout)[worst.number - 1].flat.mean() >= SATURATED_SHARE)
+
+    step = yield from _first_step(is_flat, case.step.number)
+    name = case.step.shape.layer(worst.number).activation.name
+    return Finding(
+        "saturated",
+        "Saturated units",
+        f"{worst.flat.mean():.0%} of layer {worst.number}'s outputs lie on the flat ends of the "
+        f"{name}, where its slope is nearly 0, so little gradient passes. Most have since "
+        f"{f'step {step:,}' if step > 1 else 'the start'}.",
+        "Lower the learning rate."
+        if step > 1
+        else "Scale the data, or start from smaller weights.",
+        step,
+        Quantity("dz", worst.number, int(worst.flat.argmax()) + 1),
+    )
+
+
+def identical(case: Case) -> Work[Finding | None]:
+    step = case.step
+    for layer, above in zip(step.shape.layers, step.shape.layers[1:], strict=False):
+        yield 0
+        groups: dict[bytes, list[int]] = {}
+        for unit, values in enumerate(_by_unit(layer, above, case.timeline.setup.start)):
+            groups.setdefault(values.tobytes(), []).append(unit)
+        units = np.array(max(groups.values(), key=len))
+        now = _by_unit(layer, above, step.new_parameters)[units]
+        # A matrix product may round equal columns differently.
+        middle = np.sort(now, axis=0)[len(now) // 2]
+        with np.errstate(all="ignore"):
+            twins = units[np.isclose(now, middle, rtol=1e-4, atol=1e-12).all(1)] + 1
+        if len(twins) > 1:
+            return Finding(
+                "identical",
+                "Units that stay identical",
+                f"{len(twins):,} of the {layer.units:,} units in layer {layer.number}, such as "
+                f"{twins[0]} and {twins[1]}, started with the same weights and still have. They "
+                "get the same gradients, so together they do the work of one.",
+                f"Start from random weights: layers.{layer.number}.init = glorot_normal.",
+                step.number,
+                Quantity("dW", layer.number, int(twins[0]), 1),
+            )
+    return None
+
+
+def _by_unit(layer: LayerShape, above: LayerShape, flat: Array) -> Array:
+    """A row for each unit: its weights in, its bias, and its weights out."""
+    return np.hstack([layer.weights(flat).T, layer.biases(flat)[:, None], above.weights(flat)])
+
+
+def _first_step(holds: Callable[[int], Work[bool]], last: int) -> Work[int]:
+    """By bisection, a step at which it holds and did not hold just before. It holds at `last`."""
+    if (yield from holds(1)):
+        return 1
+    before = 1
+    while last - before > 1:
+        middle = (before + last) // 2
+        before, last = (before, middle) if (yield from holds(middle)) else (middle, last)
+    return last

@@ -1,0 +1,83 @@
+"""The pictures of a gradient, against hand formulas, finite differences and step records."""
+
+import numpy as np
+import pytest
+
+import generated
+from backprop_engine.debugging import probes
+from backprop_engine.debugging.survey import survey
+from backprop_engine.debugging.work import Scout, finish
+from backprop_engine.network.quantity import Quantity
+from backprop_engine.sources import Source
+from backprop_engine.training.edits import SetParameter
+
+W, B = Quantity("W", 1, 1, 1), Quantity("b", 1, 1)
+
+
+def line(**training):
+    """w·x + b on two rows of y = 2x + 1, from w = 1 and b = 0."""
+    layers = [{"units": 1, "weights": [[1.0]]}]
+    return generated.run_of([[1, 3], [2, 5]], layers, batch_size="all", **training)
+
+
+def line_loss(w, b):
+    return ((w + b - 3) ** 2 + (2 * w + b - 5) ** 2) / 4
+
+
+def test_the_loss_along_a_weight_with_its_tangent_and_step():
+    cut = finish(probes.loss_along(line(l2=0.2).step, W))
+    assert cut.losses == pytest.approx(line_loss(cut.values, 0) + 0.1 * cut.values**2)
+    assert (cut.value, cut.loss, cut.gradient, cut.new_value) == pytest.approx(
+        (1, 3.35, -3.8, 1.38)
+    )
+    assert cut.tangent == pytest.approx(3.35 - 3.8 * (cut.values - 1))
+    assert cut.values[0] < cut.value < cut.new_value < cut.values[-1]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_tangent_touches_the_curve_also_for_a_shared_bias(seed):
+    step = generated.run(seed, bias="shared", activation="tanh", l1=0, learning_rate=0).step
+    for parameter in (W, B):
+        cut = finish(probes.loss_along(step, parameter, points=3, zoom=1e6))
+        assert cut.losses == pytest.approx(cut.tangent, abs=1e-9)
+
+
+@pytest.mark.parametrize("last", [1, 50, 2345])
+def test_value_and_gradient_over_time_are_those_of_the_steps(last):
+    run = Source("xor").open()
+    run.edit(SetParameter(20, "W1[1,1]", 3.0))
+    run.seek(last)
+    course = finish(probes.over_time(run.timeline, [W, B], last))
+    assert (course.steps[0], course.steps[-1]) == (1, last)
+    assert (np.diff(course.steps) > 0).all() and len(course.steps) <= 1010
+    for index in {0, min(19, last - 1), len(course.steps) // 2, -1}:
+        step = run.timeline.step_at(int(course.steps[index]))
+        assert course.values[index].tolist() == [step.value(W), step.value(B)]
+        assert course.gradients[index, 0] == step.value(W.derivative)
+
+
+def test_the_surface_of_two_parameters_holds_their_path():
+    run = line()
+    run.seek(10)
+    surface = finish(probes.loss_surface(run.timeline, 10, [W, B], points=5))
+    assert surface.losses == pytest.approx(line_loss(*np.meshgrid(surface.across, surface.down)))
+    assert surface.path[[0, -1]].tolist() == [[1, 0], run.parameters.tolist()]
+    assert (
+        surface.across[0]
+        < surface.path[:, 0].min()
+        <= surface.path[:, 0].max()
+        < surface.across[-1]
+    )
+
+
+def test_a_neurons_response_and_a_layers_sizes():
+    run = Source("xor").open()
+    step, grid = run.step, run.dataset.encoding.grid(np.linspace(0, 1, 3), np.linspace(0, 1, 2))
+    expected = np.tanh(grid @ step.array("W", 1)[:, 2] + step.array("b", 1)[2])
+    assert finish(probes.response(step, grid, 1, 3)) == pytest.approx(expected)
+    assert survey(Scout(run.timeline))[0].activations == pytest.approx(
+        np.tanh(run.dataset.x @ step.array("W", 1))
+    )
+    # Row by row the weight's gradients are −2 and −6; the batch's is their mean.
+    assert probes.gradient_sizes(line().step) == [4]
+    assert survey(Scout(line().timeline))[0].gradient == pytest.approx(20**0.5)

@@ -1,0 +1,127 @@
+"""`backprop-tui sweep`"""
+
+import shlex
+import signal
+import warnings
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from json import dumps
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Exit, Option
+
+from backprop_engine import files
+from backprop_engine.debugging import grid, rankings
+from backprop_engine.debugging.scoring import aligned
+from backprop_engine.debugging.sweep import Row, Sweep
+from backprop_engine.lessons.reading import to_document
+from backprop_engine.sources import Source
+from backprop_tui.commands.dispatch import PROGRAM
+from backprop_tui.commands.options import Force, Json, takes_source
+from backprop_tui.commands.output import note, show, show_json
+from backprop_tui.commands.progress import INTERRUPTED, on_interrupt, progress
+
+_VARY = "A lesson key or a short form, and its values: lr=0.01,0.1 or hidden=4,8x8. Repeatable."
+
+
+@takes_source
+def command(
+    source: Source,
+    vary: Annotated[list[str], Option(metavar="KEY=A,B,C", help=_VARY)],
+    seeds: Annotated[int, Option(min=1, metavar="N", help="Runs of each row, averaged.")] = 1,
+    epochs: Annotated[int | None, Option(min=0, metavar="N", help="Epochs in each run.")] = None,
+    jobs: Annotated[
+        int | None, Option(min=1, metavar="N", help="Cores to use. All, unless given.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option("--out", "--csv", metavar="FILE.csv", help="Write each run's scores.")
+    ] = None,
+    force: Force = False,
+    json: Json = False,
+) -> None:
+    """Train a grid of settings and rank it."""
+    if out:
+        files.refuse_unwritable(out, force)
+    if epochs is not None:
+        changes = (*source.settings.set, f"training.epochs={epochs}")
+        source = replace(source, settings=replace(source.settings, set=changes))
+    sweep = Sweep(source.open(), vary, seeds)
+    _train(sweep, jobs)
+    if out and sweep.done:
+        files.write_text(out, rankings.csv_text(sweep), force=force)
+    commands = [_command(source, row) for row in sweep.ranked()]
+    if json:
+        show_json(rankings.document(sweep, commands))
+    elif sweep.done:
+        show(_lines(sweep, source, commands))
+    if out and sweep.done:
+        note(f"Wrote {out}.")
+    if sweep.done < sweep.total:
+        note(f"Stopped by Ctrl+C after {sweep.done:,} of {sweep.total:,} runs.")
+        raise Exit(INTERRUPTED)
+
+
+def _train(sweep: Sweep, jobs: int | None) -> None:
+    from joblib import cpu_count
+
+    with progress("runs", sweep.total) as report, warnings.catch_warnings():
+        # joblib warns of the runs that Ctrl+C cancels.
+        warnings.filterwarnings("ignore", module="joblib")
+        try:
+            # The workers start here and inherit this. Each would print a traceback on Ctrl+C.
+            with on_interrupt(signal.SIG_IGN):
+                outcomes = sweep.train(jobs and min(jobs, cpu_count()))
+            for _ in outcomes:
+                report(sweep.done)
+        except KeyboardInterrupt:
+            pass
+
+
+def _lines(sweep: Sweep, source: Source, commands: list[str]) -> Iterator[str]:
+    yield from sweep.notes()
+    yield ""
+    header, *rows = rankings.table(sweep)
+    curves = rankings.sparklines(sweep)
+    yield from aligned(
+        [[*header, "curve"], *([*row, curve] for row, curve in zip(rows, curves, strict=True))]
+    )
+    for rank, row in enumerate(sweep.ranked(), 1):
+        if row.diverged:
+            yield f"Row {rank} diverged: {row.diverged} is not finite."
+    yield from ("", "To open a row in the stepper, with all its training rows:")
+    if source.is_saved_run:
+        export = ["export", source.name, "--to", "lesson", "--out", _lesson_name(source)]
+        yield f"first  {shlex.join([PROGRAM, *export])}"
+    yield from (f"{rank:>5}  {command}" for rank, command in enumerate(commands, 1))
+
+
+def _lesson_name(source: Source) -> str:
+    """A saved run's past cannot change, so its rows open from a copy of its lesson."""
+    return str(Path(source.name).with_suffix(".toml")) if source.is_saved_run else source.name
+
+
+def _command(source: Source, row: Row) -> str:
+    varied = grid.settings_of(row.choice)
+    forms: dict[str, Any] = asdict(source.settings) | {"student": source.student}
+    forms |= {name: value for name in grid.LAYER_FORMS if (value := getattr(varied, name))}
+    changes = [*forms.pop("set"), *varied.set]
+    keys = {grid.full_key(key) for key, _ in row.choice}
+    # Where one setting would bring others along or lose to them, those are spelled out.
+    is_bare_table = bool(row.dataset.reading.decisions)
+    if is_bare_table and "training.optimizer" in keys and "training.learning_rate" not in keys:
+        changes.append(f"training.learning_rate={row.lesson.training.learning_rate}")
+    if (is_bare_table and "training.loss" in keys) or (
+        keys.intersection(grid.LAYER_FORMS) and any(each.startswith("layers") for each in changes)
+    ):
+        changes.append(f"layers={_inline_layers(row)}")
+    words = [PROGRAM, _lesson_name(source)]
+    for name, value in forms.items():
+        words += [] if value is None else [f"--{name.replace('_', '-')}", str(value)]
+    return shlex.join([*words, *(word for change in changes for word in ("--set", change))])
+
+
+def _inline_layers(row: Row) -> str:
+    layers = to_document(row.lesson)["layers"]
+    tables = (",".join(f"{key}={dumps(value)}" for key, value in each.items()) for each in layers)
+    return "[{" + "},{".join(tables) + "}]"

@@ -1,0 +1,139 @@
+"""`backprop-tui train`"""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from textwrap import wrap
+from typing import Annotated
+
+from typer import Exit, Option
+
+from backprop_engine import files
+from backprop_engine.debugging.findings import Finding, findings
+from backprop_engine.debugging.scoring import aligned, heading, shown
+from backprop_engine.debugging.work import finish
+from backprop_engine.errors import DivergedError
+from backprop_engine.sources import Source
+from backprop_engine.storage.layout import check_run_name
+from backprop_engine.storage.saving import save_run
+from backprop_engine.training.edits import describe_edit
+from backprop_engine.training.run import Run
+from backprop_tui.commands.options import Force, Json, takes_source
+from backprop_tui.commands.output import note, show, show_json
+from backprop_tui.commands.progress import INTERRUPTED, on_interrupt, progress
+
+_MOST_EPOCHS_SHOWN = 12
+
+
+@takes_source
+def command(
+    source: Source,
+    epochs: Annotated[
+        int | None, Option(min=0, metavar="N", help="Train up to the end of this epoch.")
+    ] = None,
+    save: Annotated[Path | None, Option(metavar="FILE.run", help="Save the run here.")] = None,
+    force: Force = False,
+    json: Json = False,
+) -> None:
+    """Train without the screen, and say what went wrong, if anything did."""
+    if save:
+        check_run_name(save)
+        files.refuse_unwritable(save, force)
+    run = source.open()
+    if mistakes := run.lesson.training.mistakes:
+        note(f"This lesson trains wrongly on purpose. Its mistakes: {', '.join(mistakes)}.")
+    was_stopped = _train(run, _goal(run, epochs))
+    divergence = run.divergence
+    if save:
+        save_run(run, save, force=force)
+    found = finish(findings(run.timeline, run.position))
+    if json:
+        show_json(_document(run, found) | {"interrupted": was_stopped})
+    else:
+        show(_lines(run, found))
+    if save:
+        note(f"Saved {save}, at step {run.position:,}.")
+    if divergence:
+        raise DivergedError(str(divergence))
+    if was_stopped:
+        note(f"Stopped by Ctrl+C after {run.position - 1:,} steps.")
+        raise Exit(INTERRUPTED)
+
+
+def _goal(run: Run, epochs: int | None) -> int:
+    last = run.lesson.training.epochs if epochs is None else epochs
+    goal = run.schedule.first_step(last + 1)
+    if goal >= run.position:
+        return goal
+    if epochs is None:
+        note(f"The run is past its lesson's last epoch, {last:,}. Add --epochs N to go on.")
+        return run.position
+    note(
+        f"The run was saved at step {run.position:,}. This goes back to the end of epoch {last:,}."
+    )
+    return goal
+
+
+def _train(run: Run, goal: int) -> bool:
+    """Returns whether Ctrl+C stopped it."""
+    interrupts: list[int] = []
+    with (
+        on_interrupt(lambda signal, frame: interrupts.append(signal)),
+        progress("epochs", run.schedule.epoch_of(goal) - 1) as report,
+    ):
+        for place in run.timeline.travel(goal):
+            if interrupts:
+                run.position = place
+                return True
+            report(run.schedule.epoch_of(place) - 1)
+    run.position = run.timeline.limit(goal)
+    return False
+
+
+def _document(run: Run, found: list[Finding]) -> dict[str, object]:
+    parameters, history, divergence = run.parameters, run.timeline.history, run.divergence
+    return {
+        "steps": run.position - 1,
+        "layers": [
+            {
+                "weights": layer.weights(parameters),
+                "biases": layer.biases(parameters) if layer.bias_count else None,
+            }
+            for layer in run.shape.layers
+        ],
+        "history": [
+            {"epoch": epoch, **history[epoch]}
+            for epoch in range(run.schedule.epoch_of(run.position))
+        ],
+        "mistakes": run.lesson.training.mistakes,
+        "edits": run.timeline.edits,
+        "findings": [asdict(each) | {"quantity": str(each.quantity)} for each in found],
+        "diverged": divergence and divergence._asdict(),
+    }
+
+
+def _lines(run: Run, found: list[Finding]) -> Iterator[str]:
+    history, epochs = run.timeline.history, run.schedule.epoch_of(run.position) - 1
+    widths, steps = "-".join(map(str, run.shape.widths)), run.position - 1
+    if run.lesson.title:
+        yield run.lesson.title
+    yield f"A {widths} network, after {steps:,} {'step' if steps == 1 else 'steps'}."
+    yield from (f"Edited: {describe_edit(edit, run.setup)}." for edit in run.timeline.edits)
+    yield ""
+    rows = [
+        [f"{epoch:,}", *(shown(name, score) for name, score in history[epoch].items())]
+        for epoch in _round_numbers(epochs)
+    ]
+    yield from aligned([["epoch", *map(heading, history.columns)], *rows])
+    for each in found:
+        yield from ("", each.title)
+        look = f"Look at {each.quantity} in step {each.step:,}."
+        for text in (each.evidence, f"{look} {each.advice}"):
+            yield from wrap(text, 79, initial_indent="  ", subsequent_indent="  ")
+
+
+def _round_numbers(last: int) -> list[int]:
+    """0, 1, the last, and some round ones between."""
+    strides = (digit * 10**power for power in range(len(str(last))) for digit in (1, 2, 5))
+    stride = next(stride for stride in strides if last // stride <= _MOST_EPOCHS_SHOWN)
+    return sorted({*range(0, last, stride), min(1, last), last})
