@@ -60,11 +60,11 @@ class Timeline:
 
     @property
     def history(self) -> EpochScores:
-        """The scores at each epoch's end so far. Epoch 0's are worked out when first needed."""
+        """The scores at each epoch's end so far. Epoch 0's are worked out when first needed,
+        which is before the first step at the latest."""
         if not self.epoch_scores:
             with np.errstate(all="ignore"):
-                untrained = Trainer(self.setup)
-                self.epoch_scores.append(self._scorer.score(untrained.model, untrained.x))
+                self.epoch_scores.append(self._score())
         return self.epoch_scores
 
     def limit(self, step: int) -> int:
@@ -137,6 +137,7 @@ class Timeline:
         trainer = self._trainer
         self.checkpoints.keep(before)
         is_new = before.step == self.reached
+        history = self.history
         outputs: list[tuple[Array, Array]] = []
         on_epoch_end: Callable[[], None] = (
             (lambda: outputs.append(trainer.model.outputs(trainer.x))) if is_new else (lambda: None)
@@ -159,10 +160,10 @@ class Timeline:
             raise
         else:
             if is_new:
-                self._remember(losses, scores)
+                self._remember(history, losses, scores)
 
     def _record(self, before: State) -> Step:
-        trainer = self._trainer
+        trainer, history = self._trainer, self.history
         try:
             step = trainer.record()
         except KeyboardInterrupt:
@@ -174,10 +175,13 @@ class Timeline:
         elif step.number == self.reached:
             ends_epoch = step.number % self.setup.schedule.steps_per_epoch == 0
             with np.errstate(all="ignore"):
-                self._remember(np.array([step.loss]), [self._score()] if ends_epoch else [])
+                scores = [self._score()] if ends_epoch else []
+            self._remember(history, np.array([step.loss]), scores)
         return step
 
-    def _remember(self, losses: Array, scores: list[dict[str, float]]) -> None:
+    def _remember(
+        self, history: EpochScores, losses: Array, scores: list[dict[str, float]]
+    ) -> None:
         self.step_losses.extend(losses)
         for epoch_scores in scores:
-            self.history.append(epoch_scores)
+            history.append(epoch_scores)
