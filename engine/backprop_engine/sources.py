@@ -31,4 +31,9 @@ class Source:
                     "Leave it out, or open the lesson."
                 )
             return resume(Path(self.name), self.settings)
-        return Run(*load(self.name, self.settings))
+        run = Run(*load(self.name, self.settings))
+        if self.student is None:
+            return run
+        from backprop_engine.coach.students import for_student
+
+        return for_student(run, self.student)

@@ -9,8 +9,10 @@ from typing import NamedTuple
 from backprop_engine.explain.formulas import Equation, Symbol, Value
 from backprop_engine.explain.numeric import NumericCheck
 from backprop_engine.explain.tree import Node
+from backprop_engine.network.quantity import Quantity
 
-Cell = str | Symbol | Value
+# A quantity stands for its name, as it is typed.
+Cell = str | Symbol | Value | Quantity
 
 
 class Heading(NamedTuple):

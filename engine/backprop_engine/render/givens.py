@@ -8,7 +8,7 @@ from backprop_engine.network.quantity import Quantity
 from backprop_engine.render.blocks import Block, Cell, Paragraph, Table
 from backprop_engine.text import number
 
-_MOST_COLUMNS = 8
+_MOST_COLUMNS, _MOST_LONG_COLUMNS = 8, 5
 _MOST_WEIGHTS = 64
 _BIASES = {"frozen": ", biases frozen", "shared": ", one shared bias", "none": ", no biases"}
 
@@ -50,14 +50,15 @@ def weight_tables(work: Worked, everything: bool = False) -> Iterator[Block]:
             size = f"{layer.inputs:,} × {layer.units:,}"
             yield Paragraph(f"Layer {layer.number}'s {size} weights are too many to list.")
             continue
-        for first in range(1, layer.units + 1, _MOST_COLUMNS):
-            yield _weights(work, layer.number, range(first, layer.units + 1)[:_MOST_COLUMNS])
+        columns = _MOST_LONG_COLUMNS if everything else _MOST_COLUMNS
+        for first in range(1, layer.units + 1, columns):
+            yield _weights(work, layer.number, range(first, layer.units + 1)[:columns], everything)
 
 
-def _weights(work: Worked, layer: int, units: range) -> Table:
+def _weights(work: Worked, layer: int, units: range, precise: bool) -> Table:
     def row(name: Cell, kind: str, source: int = 0) -> list[Cell]:
         values: list[Value] = [work.value(Quantity(kind, layer, unit, source)) for unit in units]
-        return [name, *values]
+        return [name, *(map(work.precise, values) if precise else values)]
 
     sources = range(1, work.shape.widths[layer - 1] + 1)
     rows = [row(f"from {work.names.neuron(layer - 1, source)}", "W", source) for source in sources]

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable
 
+from backprop_engine.network.quantity import Quantity
 from backprop_engine.render.blocks import Block, Cell, Heading, Paragraph, Table
 from backprop_engine.render.mathematics import aligned_rows, inline
 from backprop_engine.text import printable
@@ -29,14 +30,16 @@ _ESCAPES = str.maketrans(
         "…": r"\dots{}",
     }
 )
-_PREAMBLE = r"""\documentclass{article}
+_PREAMBLE = r"""\documentclass[fleqn]{article}
 \usepackage[margin=2cm]{geometry}
 \usepackage{amsmath,iftex,longtable}
 \allowdisplaybreaks
 \setlength{\parindent}{0pt}
+\setlength{\mathindent}{0.5em}
 \setlength{\parskip}{0.6em}
-\renewcommand{\arraystretch}{1.5}
+\renewcommand{\arraystretch}{1.6}
 """
+_MOST_ROWS_UNBROKEN = 16
 _SECTIONS = {1: "section", 2: "subsection", 3: "subsubsection"}
 # Latin letters that pdflatex's default fonts lack.
 _MISSING_LATIN = "«»ÐðÞþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲųſ"
@@ -73,11 +76,17 @@ def _block(block: Block) -> str:
             return escape(text)
         case Table(header, rows):
             first, *others = (" & ".join(map(_cell, row)) + r" \\" for row in (header, *rows))
-            start = f"\\begin{{longtable}}[l]{{{'l' * len(header)}}}"
-            return "\n".join([start, first, r"\hline", *others, r"\end{longtable}"])
+            columns = "l" * len(header)
+            if len(rows) <= _MOST_ROWS_UNBROKEN:
+                start, end = f"\\begin{{tabular}}{{{columns}}}", r"\end{tabular}"
+                return "\n".join([start, first, r"\hline", *others, end])
+            start = f"\\begin{{longtable}}[l]{{{columns}}}"
+            return "\n".join([start, first, r"\hline\endhead", *others, r"\end{longtable}"])
         case _:
             return "\\begin{align*}\n" + " \\\\\n".join(aligned_rows(block)) + "\n\\end{align*}"
 
 
 def _cell(cell: Cell) -> str:
+    if isinstance(cell, Quantity):
+        return f"\\texttt{{\\detokenize{{{cell}}}}}"
     return escape(cell) if isinstance(cell, str) else inline(cell)

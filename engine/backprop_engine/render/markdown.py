@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from backprop_engine.network.quantity import Quantity
 from backprop_engine.render.blocks import Block, Cell, Heading, Paragraph, Table
 from backprop_engine.render.mathematics import aligned_rows, inline
 from backprop_engine.text import printable
@@ -12,7 +13,7 @@ def escape(text: str) -> str:
     # Jupyter finds its mathematics before it reads backslashes, so a dollar needs a tag of its own.
     text = re.sub(r"[\\`*_\[\]<>|#~&$]", r"\\\g<0>", printable(text).strip())
     text = text.replace(r"\$", r"<span>\$</span>")
-    return re.sub(r"^([-+=])|^(\d+)([.)]) ", lambda start: _not_a_list(start[0]), text)
+    return re.sub(r"^([-+=])|^(\d+)([.)])( |$)", lambda start: _not_a_list(start[0]), text)
 
 
 def _not_a_list(start: str) -> str:
@@ -38,4 +39,6 @@ def _block(block: Block) -> str:
 
 
 def _cell(cell: Cell) -> str:
+    if isinstance(cell, Quantity):
+        return f"`{cell}`"
     return escape(cell) if isinstance(cell, str) else inline(cell)

@@ -17,6 +17,7 @@ _SIGNS = {
 _TOKEN = re.compile(r"([√^]?)\{(\w+)\}|([a-z]+)(?=\()|([\d,]+ [a-z][a-z \d,]*|[a-z][a-z ]+)|(.)")
 # About as many characters of plain text as fill a line of a page.
 _LINE = 70
+_FACTORS = 5
 
 
 def latex_number(value: Value) -> str:
@@ -53,7 +54,7 @@ def aligned_rows(block: Equation | Product) -> list[str]:
     result, formula = block.result, block.formula
     forms = [False] if formula.symbols() != formula.numbers() else []
     forms += [True] if formula.numbers() != str(result) else []
-    if len(formula.symbols()) + len(formula.numbers()) < _LINE - 20:
+    if not forms or len(formula.symbols()) + len(formula.numbers()) < _LINE - 20:
         parts = [latex_formula(formula, in_numbers) for in_numbers in forms]
         return [f"{result.symbol.latex} &= " + " = ".join([*parts, latex_number(result)])]
     rows = [row for in_numbers in forms for row in _broken(formula, in_numbers)]
@@ -65,12 +66,22 @@ def _broken(formula: Formula, in_numbers: bool) -> list[str]:
     groups, length = [""], 0
     for piece in re.split(r"(?= \+ )", formula.template):
         part = Formula(piece, formula.values)
-        size = len(part.numbers()) if in_numbers else 7 * len(SLOT.findall(piece))
+        size = len(part.numbers()) if in_numbers else _length_in_symbols(part)
         if groups[-1] and length + size > _LINE:
             groups, length = [*groups, ""], 0
         groups[-1], length = groups[-1] + piece, length + size
     rows = [latex_formula(Formula(group, formula.values), in_numbers) for group in groups]
     return [f"&= {rows[0]}", *(rf"&\quad {row}" for row in rows[1:])]
+
+
+def _length_in_symbols(formula: Formula) -> int:
+    """A fraction is as long as its longer half."""
+
+    def longer_half(slot: re.Match[str]) -> str:
+        symbol, bracket, remark = formula.values[slot[1]].symbol.text.partition(" (")
+        return max(symbol.split("/"), key=len) + bracket + remark
+
+    return len(SLOT.sub(longer_half, formula.template))
 
 
 def _product_rows(product: Product) -> list[str]:
@@ -83,7 +94,12 @@ def _product_rows(product: Product) -> list[str]:
         [numbers[0], *(f"({text})" if text.startswith("-") else text for text in numbers[1:])],
         [latex_number(product.result)],
     ]
-    lines = ["&= " + r" \times ".join(row) for row in rows]
+    # A long chain goes on in further rows, broken at the same factors in each form.
+    lines = [
+        (r"&\quad \times " if first else "&= ") + r" \times ".join(row[first : first + _FACTORS])
+        for row in rows
+        for first in range(0, len(row), _FACTORS)
+    ]
     if product.check:
         numeric = number(product.check.gradient).replace("−", "-").replace("∞", "inf")
         lines[-1] += rf" \qquad \text{{(numeric: {numeric})}}"

@@ -1,0 +1,1 @@
+"""A class: rosters, worksheets, marks, and the folder of a lab."""
