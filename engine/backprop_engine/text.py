@@ -4,6 +4,7 @@ import math
 import re
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_NUMBER = re.compile("[-+]?[0-9.,]*([0-9][eE][-+]?[0-9]+)?")
 
 
 def printable(text: str) -> str:
@@ -17,3 +18,10 @@ def number(value: float, digits: int = 6) -> str:
         return "∞" if value > 0 else "−∞"
     # Adding zero turns −0 into 0.
     return f"{value + 0.0:.{digits}g}".replace("e-0", "e-").replace("-", "−")
+
+
+def spreadsheet_cell(text: str) -> str:
+    """Text that a spreadsheet shows and does not run as a formula. A number stays a number."""
+    text = printable(text)
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
+    return f"'{text}" if is_formula else text

@@ -87,7 +87,7 @@ class Job:
             if not changed and (name := _changed(arguments, call)):
                 changed, self.problem = call, ("changed", None, name)
             try:
-                self.results.append(_flat(returned, call[0], self.bias_modes))
+                self.results.append(flat_gradients(returned, call[0], self.bias_modes))
             except WrongResult as error:
                 self.problem = ("shape", None, str(error))
                 self.problem = ("shape", self._traced(function, call, False), str(error))
@@ -128,7 +128,7 @@ def _changed(arguments: Any, call: Any) -> str | None:
     return None
 
 
-def _flat(returned: Any, weights: list[Any], bias_modes: list[str]) -> Any:
+def flat_gradients(returned: Any, weights: list[Any], bias_modes: list[str]) -> Any:
     """The gradients end to end, as the engine lays them out."""
     if not isinstance(returned, tuple | list) or len(returned) != 2:
         raise WrongResult(f"gradients returned a {type(returned).__name__}, not a pair. {RETURNS}")

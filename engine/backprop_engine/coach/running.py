@@ -46,7 +46,7 @@ def run_code(path: Path, steps: Sequence[Step], seconds: float = SECONDS) -> Ran
     job = {
         "file": str(path.absolute()),
         "source": source,
-        "calls": [_arguments(step) for step in steps],
+        "calls": [arguments_of(step) for step in steps],
         "bias_modes": [layer.bias for layer in steps[0].shape.layers],
         "seconds": seconds,
     }
@@ -85,7 +85,7 @@ def _check_syntax(source: str, path: Path) -> None:
         raise InputError(f"{place}: {reason}. Correct it so that Python can read it.") from None
 
 
-def _arguments(step: Step) -> tuple[list[Array], list[Array], Array, Array]:
+def arguments_of(step: Step) -> tuple[list[Array], list[Array], Array, Array]:
     weights, biases = (
         [step.array(kind, layer.number).astype(float) for layer in step.shape.layers]
         for kind in "Wb"

@@ -10,7 +10,7 @@ import numpy as np
 from backprop_engine.arrays import Array
 from backprop_engine.debugging.scoring import heading, shown
 from backprop_engine.debugging.sweep import Row, Sweep
-from backprop_engine.text import printable
+from backprop_engine.text import spreadsheet_cell
 
 _BARS = "▁▂▃▄▅▆▇█"
 _CURVE_WIDTH = 12
@@ -69,20 +69,14 @@ def csv_text(sweep: Sweep) -> str:
     scores = list(dict.fromkeys(name for row in rows for name in row.outcomes[0].scores))
     keys = [key for key, _ in sweep.rows[0].choice if key.lower() != "seed"]
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["rank", *map(_cell, keys), "seed", *scores, "diverged"])
+    writer.writerow(["rank", *map(spreadsheet_cell, keys), "seed", *scores, "diverged"])
     for rank, row in enumerate(rows, 1):
-        settings = [_cell(dict(row.choice)[key]) for key in keys]
+        settings = [spreadsheet_cell(dict(row.choice)[key]) for key in keys]
         for outcome in row.outcomes:
             values = (outcome.scores.get(name, math.nan) for name in scores)
             finite = [value if math.isfinite(value) else "" for value in values]
             writer.writerow([rank, *settings, outcome.seed, *finite, outcome.diverged or ""])
     return text.getvalue()
-
-
-def _cell(text: str) -> str:
-    """A spreadsheet would take text that starts with one of these signs for a formula."""
-    is_formula = text.startswith(("=", "+", "-", "@")) and text.strip("+-.0123456789e")
-    return ("'" if is_formula else "") + printable(text)
 
 
 def document(sweep: Sweep, commands: Sequence[str]) -> dict[str, object]:

@@ -10,15 +10,24 @@ from backprop_engine.maths.losses import Loss
 from backprop_engine.network.model import Model
 
 
+def middle_of(y: Array) -> float:
+    """An output above this says yes."""
+    return float(y.min() / 2 + y.max() / 2)
+
+
+def has_one_class_a_row(y: Array) -> bool:
+    """Otherwise each output answers its own yes-or-no question, and a row needs all of them."""
+    return bool(y.shape[1] == 1 or ((y > middle_of(y)).sum(1) == 1).all()) or np.allclose(
+        y.sum(1), 1
+    )
+
+
 class Scorer:
     def __init__(self, dataset: Dataset) -> None:
         self._encoding, y = dataset.encoding, dataset.y
         self._classifies = self._encoding.task == "classification"
-        self._middle = y.min() / 2 + y.max() / 2
-        # Otherwise each output answers its own yes-or-no question, and a row needs all of them.
-        self._one_class_a_row = self._classifies and (
-            y.shape[1] == 1 or ((y > self._middle).sum(1) == 1).all() or np.allclose(y.sum(1), 1)
-        )
+        self._middle = middle_of(y)
+        self._one_class_a_row = self._classifies and has_one_class_a_row(y)
         self._parts = [
             (prefix, None if len(rows) == len(y) else rows, y[rows], self._yardstick(y[rows]))
             for prefix, rows in (("", dataset.train), ("test_", dataset.test))

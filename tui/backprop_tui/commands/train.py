@@ -10,7 +10,7 @@ from typer import Exit, Option
 
 from backprop_engine import files
 from backprop_engine.debugging.findings import Finding, findings
-from backprop_engine.debugging.scoring import aligned, heading, shown
+from backprop_engine.debugging.scoring import aligned, heading, round_epochs, shown
 from backprop_engine.debugging.work import finish
 from backprop_engine.errors import DivergedError
 from backprop_engine.sources import Source
@@ -21,8 +21,6 @@ from backprop_engine.training.run import Run
 from backprop_tui.commands.options import Force, Json, takes_source
 from backprop_tui.commands.output import note, show, show_json
 from backprop_tui.commands.progress import INTERRUPTED, on_interrupt, progress
-
-_MOST_EPOCHS_SHOWN = 12
 
 
 @takes_source
@@ -122,7 +120,7 @@ def _lines(run: Run, found: list[Finding]) -> Iterator[str]:
     yield ""
     rows = [
         [f"{epoch:,}", *(shown(name, score) for name, score in history[epoch].items())]
-        for epoch in _round_numbers(epochs)
+        for epoch in round_epochs(epochs)
     ]
     yield from aligned([["epoch", *map(heading, history.columns)], *rows])
     for each in found:
@@ -130,10 +128,3 @@ def _lines(run: Run, found: list[Finding]) -> Iterator[str]:
         look = f"Look at {each.quantity} in step {each.step:,}."
         for text in (each.evidence, f"{look} {each.advice}"):
             yield from wrap(text, 79, initial_indent="  ", subsequent_indent="  ")
-
-
-def _round_numbers(last: int) -> list[int]:
-    """0, 1, the last, and some round ones between."""
-    strides = (digit * 10**power for power in range(len(str(last))) for digit in (1, 2, 5))
-    stride = next(stride for stride in strides if last // stride <= _MOST_EPOCHS_SHOWN)
-    return sorted({*range(0, last, stride), min(1, last), last})

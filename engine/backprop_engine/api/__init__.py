@@ -1,0 +1,1 @@
+"""The engine as a library. Import its names from `backprop_engine` itself."""

@@ -1,0 +1,51 @@
+"""A student's work in any of the forms that it takes in Python."""
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from backprop_engine.api.results import Check
+from backprop_engine.coach import feedback
+from backprop_engine.coach.answers import parse_answers, read_answers
+from backprop_engine.coach.child import WrongResult, flat_gradients
+from backprop_engine.coach.code import CodeReport, check_code, diagnose_results
+from backprop_engine.coach.diagnosis import diagnose
+from backprop_engine.coach.running import arguments_of
+from backprop_engine.coach.trials import trial_steps
+from backprop_engine.errors import InputError
+from backprop_engine.explain.names import Names
+from backprop_engine.training.run import Run
+
+Work = Mapping[str, float | str] | Callable[..., Any] | str | os.PathLike[str]
+
+
+def check(run: Run, work: Work) -> Check:
+    names = Names.of(run)
+    if isinstance(work, Mapping):
+        text = "\n".join(f"{name} = {value}" for name, value in work.items())
+        answers = parse_answers(text, run.shape, "The dict of answers")
+    elif callable(work):
+        report = _check_function(run, work)
+        return Check(feedback.code_lines(report, names, Path()), feedback.document(report))
+    elif (path := Path(work)).suffix.lower() == ".py":
+        report = check_code(run, run.position, path)
+        return Check(feedback.code_lines(report, names, path), feedback.document(report))
+    else:
+        answers = read_answers(path, run.shape)
+    marked = diagnose(run, run.position, answers)
+    return Check(feedback.answer_lines(marked, names), feedback.document(marked))
+
+
+def _check_function(run: Run, function: Callable[..., Any]) -> CodeReport:
+    """It runs in this process, so its exceptions reach the caller with their tracebacks."""
+    steps, _ = trial_steps(run, run.position)
+    modes: list[str] = [layer.bias for layer in run.shape.layers]
+    try:
+        results = [
+            flat_gradients(function(*arguments_of(step)), arguments_of(step)[0], modes)
+            for step in steps
+        ]
+    except WrongResult as error:
+        raise InputError(str(error)) from None
+    return diagnose_results(run, steps, None, results)

@@ -1,0 +1,90 @@
+"""Results that read as text at the prompt, and as mathematics in Jupyter."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, overload
+
+from backprop_engine.arrays import Array
+from backprop_engine.debugging.scoring import heading, round_epochs, shown
+from backprop_engine.errors import InputError, suggestion
+from backprop_engine.render.blocks import Block, Table
+from backprop_engine.render.formats import Format, written
+from backprop_engine.text import printable
+from backprop_engine.training.history import EpochScores
+
+
+class Document:
+    """Something worked out, to print or to put in a report."""
+
+    def __init__(self, blocks: Iterable[Block]) -> None:
+        self._blocks = list(blocks)
+
+    def text(self, format: Format = "text", width: int = 100) -> str:
+        """As "text", "markdown" or "latex"."""
+        return "\n".join(map(printable, written(self._blocks, format, width)))
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_markdown_(self) -> str:
+        return self.text("markdown")
+
+
+class Explanation(Document):
+    """One parameter's chain rule. Its fields are those of `explain --json`."""
+
+    def __init__(self, blocks: Iterable[Block], fields: dict[str, Any]) -> None:
+        super().__init__(blocks)
+        self.parameter: str = fields["parameter"]
+        self.value: float = fields["value"]
+        self.gradient: float = fields["gradient"]
+        self.numeric_gradient: float = fields["numeric_gradient"]
+        self.new_value: float = fields["new_value"]
+        self.penalty: float = fields["penalty"]
+        self.rest: float = fields["rest"]
+        self.paths: list[dict[str, Any]] = fields["paths"]
+
+
+class Check:
+    """Marks for answers or for code. It is true if all is right."""
+
+    def __init__(self, lines: Iterable[str], fields: dict[str, Any]) -> None:
+        self._lines = list(map(printable, lines))
+        self.correct: bool = fields["correct"]
+        self.first_wrong: str | None = fields["first_wrong"]
+        self.mistakes: list[str] = fields["mistakes"]
+        self.alternatives: list[list[str]] = fields["alternatives"]
+
+    def __bool__(self) -> bool:
+        return self.correct
+
+    def __repr__(self) -> str:
+        return "\n".join(self._lines)
+
+
+class History(Document):
+    """The scores after each epoch, from 0: `history[-1]` is an epoch, `history["loss"]` a curve."""
+
+    def __init__(self, scores: EpochScores) -> None:
+        self._scores = scores
+        rows: list[Sequence[str]] = [
+            [f"{epoch:,}", *(shown(*score) for score in scores[epoch].items())]
+            for epoch in round_epochs(len(scores) - 1)
+        ]
+        super().__init__([Table(["epoch", *map(heading, scores.columns)], rows)])
+
+    def __len__(self) -> int:
+        return len(self._scores)
+
+    def __iter__(self) -> Iterator[dict[str, float]]:
+        return (self._scores[epoch] for epoch in range(len(self)))
+
+    @overload
+    def __getitem__(self, key: int) -> dict[str, float]: ...
+    @overload
+    def __getitem__(self, key: str) -> Array: ...
+    def __getitem__(self, key: int | str) -> dict[str, float] | Array:
+        if not isinstance(key, str):
+            return self._scores[key]
+        if key not in self._scores.columns:
+            raise InputError(f"There is no score {key!r}. {suggestion(key, self._scores.columns)}")
+        return self._scores.column(key)

@@ -1,0 +1,94 @@
+"""Another library's model in the engine's terms, as its reader puts it together."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from backprop_engine.arrays import Array
+from backprop_engine.errors import InputError
+from backprop_engine.maths.losses import LOSSES
+from backprop_engine.network.shape import BiasMode
+
+ONLY_DENSE = "a network here has only dense layers and their activations"
+
+
+class ForeignLoss(NamedTuple):
+    name: str
+    reduction: str = "mean"
+    # Whether a cross-entropy applies the last activation itself. None: as the model needs.
+    from_logits: bool | None = None
+    # It averages or sums over the outputs where ours does the other.
+    fits_one_output_only: bool = False
+
+
+@dataclass
+class Dense:
+    weights: Array  # inputs × units
+    biases: Array | None
+    bias: BiasMode
+    activation: str = "identity"
+
+
+@dataclass
+class Foreign:
+    title: str
+    # The model's own outputs for some rows, to hold ours against.
+    outputs: Callable[[Array], Array]
+    layers: list[Dense] = field(default_factory=list)
+    loss: ForeignLoss | None = None
+    # Keys of a lesson's [training].
+    training: dict[str, Any] = field(default_factory=dict)
+    # What scikit-learn knows: the labels, the inputs' names, and l2 × a batch's rows.
+    classes: list[Any] | None = None
+    inputs: list[str] | None = None
+    alpha: float = 0.0
+    flattens: bool = False
+
+    def add_dense(self, weights: Array, biases: Array | None, is_frozen: bool = False) -> None:
+        mode: BiasMode = "none" if biases is None else "frozen" if is_frozen else "trained"
+        if biases is not None and len(biases) < weights.shape[1]:
+            biases, mode = np.resize(biases, weights.shape[1]), "frozen" if is_frozen else "shared"
+        self.layers.append(Dense(weights, biases, mode))
+
+    def add_activation(self, activation: str, place: str) -> None:
+        if activation == "identity":
+            return
+        if not self.layers or self.layers[-1].activation != "identity":
+            raise refusal(place, "each activation must come straight after a dense layer")
+        self.layers[-1].activation = activation
+
+    def meet_loss(self, loss: ForeignLoss) -> None:
+        """Gives the output the activation that a cross-entropy would apply to it."""
+        output, needs = self.layers[-1], LOSSES[loss.name].needs
+        if loss.fits_one_output_only and (units := output.weights.shape[1]) > 1:
+            raise InputError(
+                f"That loss differs from {loss.name} by a factor of {units}, the number of "
+                f'outputs. Give loss="{loss.name}" to see gradients that differ by that factor.'
+            )
+        if needs and output.activation == "identity" and loss.from_logits is not False:
+            output.activation = needs
+        elif needs and output.activation == needs and loss.from_logits:
+            raise InputError(
+                f"The model ends in a {needs}, and its loss applies another one, which spoils "
+                f'training. Remove the model\'s {needs}, or give loss="{loss.name}" to see the '
+                "gradients as they should be."
+            )
+        elif needs and output.activation != needs:
+            raise InputError(
+                f"The loss needs the probabilities of a {needs}, but the model's last activation "
+                f"is {output.activation}. End the model in a {needs}, or choose another loss."
+            )
+
+
+def refusal(place: str, why: str) -> InputError:
+    return InputError(f"Cannot represent {place}: {why}.")
+
+
+def require(thing: object, settings: Mapping[str, object], place: str) -> None:
+    """Refuses a layer or a loss that has one of these settings at another value."""
+    for name, wanted in settings.items():
+        value = getattr(thing, name, wanted)
+        if (value is not None) if wanted is None else value != wanted:
+            raise refusal(place, f"its {name} must be {wanted}")

@@ -1,0 +1,62 @@
+"""`backprop-tui predict`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from backprop_engine import files
+from backprop_engine.bridges.predicting import Columns, csv_pieces, predict, read_new_rows
+from backprop_engine.errors import InputError
+from backprop_engine.sources import Source
+from backprop_tui.commands.options import Force, Json, takes_source
+from backprop_tui.commands.output import note, show_json
+
+
+@takes_source
+def command(
+    source: Source,
+    table: Annotated[Path, Argument(metavar="TABLE", help="New rows, with the input columns.")],
+    out: Annotated[Path | None, Option(metavar="FILE.csv", help="Write the CSV here.")] = None,
+    outputs: Annotated[
+        bool, Option("--outputs", help="Add each output unit's value, such as a probability.")
+    ] = False,
+    sheet: Annotated[str | None, Option(metavar="NAME", help="A workbook's sheet.")] = None,
+    decimal: Annotated[Literal[".", ","] | None, Option(help="The table's decimal mark.")] = None,
+    force: Force = False,
+    json: Json = False,
+) -> None:
+    """Predict the target of new rows with a saved run, and print them as CSV."""
+    if out and out.suffix.lower() not in ("", ".csv", ".txt"):
+        raise InputError(f"The predictions are CSV. Name the file {out.stem}.csv.")
+    if out:
+        files.refuse_unwritable(out, force)
+    run = source.open()
+    rows, x = read_new_rows(run, table, sheet, decimal)
+    found, targets = predict(run, x), run.dataset.encoding.targets
+    for remark in rows.notes:
+        note(remark)
+    if run.position == 1:
+        note("These are the starting weights. `backprop-tui train --save FILE.run` trains them.")
+    added: Columns = {}
+    if outputs:
+        added |= {f"output_{n}": a for n, a in zip(targets, found.outputs.T.tolist(), strict=True)}
+    added |= {f"predicted_{name}": cells for name, cells in found.answers.items()}
+    if out:
+        with files.writing(out, force=force) as file:
+            file.writelines(piece.encode() for piece in csv_pieces(rows, added))
+        note(f"Wrote {len(rows):,} rows to {out}.")
+    if json:
+        columns = list(found.answers.values())
+        show_json(
+            {
+                "step": run.position,
+                "targets": list(found.answers),
+                "predictions": columns[0] if len(columns) == 1 else [*zip(*columns, strict=True)],
+                "output_names": targets,
+                "outputs": found.outputs,
+            }
+        )
+    elif not out:
+        sys.stdout.writelines(csv_pieces(rows, added))
