@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from backprop_engine.classroom import grading
 from backprop_engine.classroom.spreadsheets import to_csv
 from backprop_engine.lessons import library
 from backprop_tui.commands.dispatch import run
@@ -39,8 +40,8 @@ def values_in(path):
     return dict(re.findall(r"^(\S+) = (.*)$", Path(path).read_text("utf-8"), re.M))
 
 
-def marks(command):
-    summary = command("grade", "keys", "answers", "--out", "marks.csv")
+def marks(command, *options):
+    summary = command("grade", "keys", "answers", "--out", "marks.csv", *options)
     with Path("marks.csv").open(newline="") as file:
         return {row.pop("id"): list(row.values()) for row in csv.DictReader(file)}, summary
 
@@ -145,6 +146,16 @@ def test_the_keys_get_full_marks_without_the_table(command, source):
     shutil.copytree("keys", "answers", ignore=shutil.ignore_patterns("*.md", "*.t[eo]*", "_*"))
     for score, out_of, *rest in marks(command)[0].values():
         assert (score, rest) == (out_of, ["", "", "ok"])
+
+
+def test_a_class_shared_out_among_processes_gets_the_same_marks(command, monkeypatch):
+    command("worksheet", "onehot", *FOLDERS)
+    for number, student in enumerate(IDS):
+        hand_in(student, updates_first=number % 2)
+    alone = list(marks(command)[0].items())
+    monkeypatch.setattr(grading, "_PILE", 1)
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    assert list(marks(command, "--force")[0].items()) == alone
 
 
 def test_nothing_is_replaced_or_half_written(command):

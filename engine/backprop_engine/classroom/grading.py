@@ -1,7 +1,10 @@
 """Marks a folder of answer files against the lessons that `worksheet` stored."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -26,6 +29,8 @@ from backprop_engine.training.run import Run
 
 COLUMNS = ("id", "score", "out_of", "first_wrong", "mistakes", "status")
 Status = Literal["ok", "partly read", "blank", "unreadable", "missing"]
+# The search for mistakes takes the time, so a large class is shared out in piles of students.
+_PILE, _MOST_WORKERS = 25, 8
 
 
 @dataclass(frozen=True)
@@ -52,15 +57,14 @@ def grade(
     lessons, handed_in = stored_lessons(keys), files_by_name(answers)
     if keys.samefile(answers):
         raise InputError(f"{answers} holds the keys. Name the folder of the students' answers.")
-    datasets: dict[Lesson, Dataset] = {}
-    marks = []
-    for done, (student, path) in enumerate(lessons.items()):
-        on_progress(done)
-        lesson = read_lesson(path)
-        if (common := _without_own_numbers(lesson)) not in datasets:
-            datasets[common] = build_dataset(lesson)
-        paths = handed_in.pop(f"{student}.txt", [])
-        marks.append(_mark(student, Run(lesson, datasets[common]), paths))
+    jobs = [(each, path, handed_in.pop(f"{each}.txt", [])) for each, path in lessons.items()]
+    piles = [jobs[first : first + _PILE] for first in range(0, len(jobs), _PILE)]
+    workers = min(os.cpu_count() or 1, len(piles) // 2, _MOST_WORKERS)
+    marks: list[Mark] = []
+    with ProcessPoolExecutor(workers) if workers > 1 else nullcontext() as pool:
+        for marked in (pool.map if pool else map)(_mark_pile, piles):
+            marks += marked
+            on_progress(len(marks))
     return Grades(marks, [printable(path.name) for paths in handed_in.values() for path in paths])
 
 
@@ -70,6 +74,17 @@ def stored_lessons(keys: Path) -> dict[str, Path]:
     if not lessons:
         raise InputError(f"{keys} has no lessons in it. Name the --keys folder of `worksheet`.")
     return dict(sorted(lessons.items()))
+
+
+def _mark_pile(jobs: list[tuple[str, Path, list[Path]]]) -> list[Mark]:
+    datasets: dict[Lesson, Dataset] = {}
+    marks = []
+    for student, key, paths in jobs:
+        lesson = read_lesson(key)
+        if (common := _without_own_numbers(lesson)) not in datasets:
+            datasets[common] = build_dataset(lesson)
+        marks.append(_mark(student, Run(lesson, datasets[common]), paths))
+    return marks
 
 
 def _without_own_numbers(lesson: Lesson) -> Lesson:

@@ -41,7 +41,7 @@ def sheet(work: Worked, title: str, student: Student, asked: Sequence[Quantity])
     yield from _optimizer_numbers(work, asked)
     yield Heading(2, "Work out")
     yield Paragraph(
-        f"Type your answers into {student.id}.txt. Give three significant digits or more, and for "
+        f"Type your answers into {student.id}.txt. Give four significant digits or more, and for "
         "a new weight enough to show its change. A d means the derivative of the step's loss."
     )
     questions: list[list[Cell]] = [
