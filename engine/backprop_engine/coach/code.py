@@ -14,9 +14,9 @@ from backprop_engine.coach.search import (
     MOST_TOGETHER,
     Mistakes,
     Outcome,
+    Search,
     by_names,
     possible_mistakes,
-    smallest_sets,
 )
 from backprop_engine.coach.trials import trial_steps
 from backprop_engine.network.model import Model
@@ -68,11 +68,12 @@ def diagnose_results(
     """`results` are the flat gradients that the code gave for the steps, and then the spare."""
     judge = _Judge(Rehearsal(steps[0], run.lesson.training), steps, results)
     options, tolerance = possible_mistakes(judge.rehearsal.context), TOLERANCE
-    sets = smallest_sets(options, judge.outcome).sets
+    sets = Search(options, judge.outcome, judge.arrays).smallest_sets()
     if sets and len(sets[0]) < MOST_TOGETHER and judge.outcome(sets[0], _EXACT).wrong.any():
         known = sets[0]
         others = [each for each in options if each.name not in {v.name for v in known}]
-        if more := smallest_sets(others, lambda m: judge.outcome(known + m, _EXACT), 1).sets:
+        search = Search(others, lambda more: judge.outcome(known + more, _EXACT), judge.arrays)
+        if more := search.smallest_sets(1):
             sets, tolerance = [known + each for each in more], TOLERANCE if known else _EXACT
     if len(sets) > 1 and spare and len(results) > len(steps):
         wider = _Judge(judge.rehearsal, [*steps, spare], results)
@@ -111,6 +112,7 @@ class _Judge:
         self._starts = bounds.ravel()
         self._sizes = np.diff(self._starts, append=shape.size)
         self._order = np.arange(bounds.size).reshape(bounds.shape)[::-1].ravel()
+        self.arrays = np.arange(bounds.size).repeat(len(self._trials))
         self._uneven = np.sqrt(np.arange(2, shape.size + 2))
 
     def outcome(self, mistakes: Mistakes, tolerance: float = TOLERANCE) -> Outcome:

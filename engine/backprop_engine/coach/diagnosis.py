@@ -59,9 +59,12 @@ def diagnose_in(rehearsal: Rehearsal, answers: Iterable[Answer]) -> Report:
     if _negates_and_adds(sheet):
         sheet = Sheet(rehearsal, ordered, negated=True)
     report = _report(sheet)
-    # Together these two are the other convention, which a third mistake had disguised.
-    if {"flipped-sign", "gradient-ascent"} <= {*report.mistakes}:
-        return _report(Sheet(rehearsal, ordered, not sheet.negated))
+    # Other mistakes can change signs too, and so disguise the convention or imitate it.
+    is_disguised = {"flipped-sign", "gradient-ascent"} <= {*report.mistakes}
+    if is_disguised or (sheet.negated and not report.correct and not report.sets):
+        other = _report(Sheet(rehearsal, ordered, not sheet.negated))
+        if other.sets and (is_disguised or "gradient-ascent" not in other.mistakes):
+            return other
     return report
 
 

@@ -10,15 +10,17 @@ from backprop_engine.coach.search import (
     MOST_TOGETHER,
     Mistakes,
     Outcome,
+    Search,
     possible_mistakes,
-    smallest_sets,
 )
 
 # How many sets may be expected to fit by luck, if the fit is to be believed. To overrule
 # "this is only rounding" takes much more.
-_LUCK = 0.1
+_LUCK = 0.5
 _LUCK_AGAINST_ROUNDING = 0.002
 _CHANCE_OF_ZERO = 0.05
+# An allowance for rounding is costly, so only a set that comes this near gets its own.
+_DOUBT = 0.08
 
 
 class Match(NamedTuple):
@@ -47,9 +49,9 @@ class Matcher:
         chance = self._chance(nearest, sheet.width, np.abs(sheet.typed - nearest) > sheet.width)
         luck = _LUCK_AGAINST_ROUNDING if sets else _LUCK
         if chance <= luck:
-            found = smallest_sets(self._options, self._to_the_digit)
-            if found.sets and found.tried * chance <= luck:
-                return Match(found.sets, to_the_digit=True)
+            search = Search(self._options, self._to_the_digit, sheet.arrays)
+            if (found := search.smallest_sets()) and search.tried * chance <= luck:
+                return Match(found, to_the_digit=True)
         return Match([each for each in sets if each])
 
     def _with_rounding(self) -> list[Mistakes]:
@@ -59,7 +61,9 @@ class Matcher:
         window = sheet.width + allowance * np.fmin(growth, 1e3)
         chance = self._chance(expected, window, self._marker.is_wrong)
         beyond_doubt = sheet.width + 2 * np.maximum(window, allowance)
-        beyond_doubt += 0.02 * np.abs(sheet.typed - sheet.base)
+        largest = np.zeros(len(window))
+        np.maximum.at(largest, sheet.arrays, np.abs(sheet.typed - sheet.base))
+        beyond_doubt += _DOUBT * largest[sheet.arrays]
         distances: dict[Mistakes, float] = {}
 
         def outcome_of(mistakes: Mistakes) -> Outcome:
@@ -76,10 +80,11 @@ class Matcher:
                 distances[mistakes] = np.square((values - sheet.typed) / limit)[self._counts].sum()
             return Outcome(values, wrong)
 
-        found = smallest_sets(self._options, outcome_of, MOST_TOGETHER if chance < _LUCK else 1)
-        if found.sets and len(found.sets[0]) > 1 and found.tried * chance > _LUCK:
+        search = Search(self._options, outcome_of, sheet.arrays)
+        found = search.smallest_sets(MOST_TOGETHER if chance < _LUCK else 1)
+        if found and len(found[0]) > 1 and search.tried * chance > _LUCK:
             return []
-        return sorted(found.sets, key=lambda mistakes: round(distances.get(mistakes, 0), 6))
+        return sorted(found, key=lambda mistakes: round(distances.get(mistakes, 0), 6))
 
     def _to_the_digit(self, mistakes: Mistakes) -> Outcome:
         values = self._sheet.expected(mistakes)

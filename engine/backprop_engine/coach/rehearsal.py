@@ -83,8 +83,6 @@ class Working:
         self.model = Model(step.shape, rehearsal.objective, step.parameters.astype(float), rules)
         self.network = self.model.network(len(step.y))
         self._factors = update_factors(self.model, step.update.knobs.rate)
-        # Whoever is out by a factor in the loss's slope may be so in the loss too.
-        self.loss_factor = abs(plain[-1].error_factor(len(step.y)))
         self.loss = np.zeros(1)
         self.new_parameters: Array = step.parameters
 

@@ -1,11 +1,13 @@
 """Finds the smallest sets of mistakes that give a student's numbers."""
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
 
-from backprop_engine.arrays import Array, Mask
+from backprop_engine.arrays import Array, Indices, Mask
 from backprop_engine.training.forms import Context
 from backprop_engine.training.mistakes import MISTAKES, SCOPES, Variant, variants
 
@@ -13,6 +15,8 @@ MOST_TOGETHER = 4
 _MOST_TRIED = 3000
 
 Mistakes = tuple[Variant, ...]
+# Places in the list of options.
+Chosen = frozenset[int]
 
 
 class Outcome(NamedTuple):
@@ -24,12 +28,6 @@ class Outcome(NamedTuple):
     wrong: Mask
 
 
-class Found(NamedTuple):
-    sets: list[Mistakes]
-    # How many sets had the chance to fit by luck.
-    tried: int
-
-
 def possible_mistakes(context: Context) -> list[Variant]:
     distinct: dict[object, Variant] = {}
     for name in MISTAKES:
@@ -37,47 +35,6 @@ def possible_mistakes(context: Context) -> list[Variant]:
             for variant in variants(name, scope, context):
                 distinct.setdefault((variant.form, variant.layers), variant)
     return list(distinct.values())
-
-
-def smallest_sets(
-    options: Iterable[Variant], outcome_of: Callable[[Mistakes], Outcome], most: int = MOST_TOGETHER
-) -> Found:
-    """Grows sets one mistake at a time. Some result is still wrong under a set that does not fit,
-    so only the mistakes that change that result are worth adding.
-    """
-    truth = outcome_of(())
-    if not truth.wrong.any():
-        return Found([()], 0)
-    alone = _distinct_effects(options, outcome_of, truth)
-    useful = list(alone)
-    names = np.array([variant.name for variant in useful])
-    reach = np.array([each.values != truth.values for each in alone.values()], bool)
-    reach = reach.reshape(len(useful), len(truth.wrong))
-
-    level: dict[tuple[int, ...], Outcome] = {(): truth}
-    tried = 0
-    for size in range(1, most + 1):
-        outcomes: dict[tuple[int, ...], Outcome] = {}
-        grown: dict[tuple[int, ...], Outcome] = {}
-        for chosen, parent in level.items():
-            free = np.ones(len(useful), bool)
-            for index in chosen:
-                free &= names != names[index]
-            helps = reach[:, parent.wrong] & free[:, np.newaxis]
-            worthwhile = helps.all(1) if size == most else helps[:, helps.sum(0).argmin()]
-            for index in np.flatnonzero(worthwhile).tolist():
-                child = tuple(sorted((*chosen, index)))
-                if child not in outcomes and tried < _MOST_TRIED:
-                    mistakes = tuple(useful[each] for each in child)
-                    outcomes[child] = outcome_of(mistakes) if chosen else alone[useful[index]]
-                    tried += 1
-                # A mistake that spoils what was right so far leads nowhere.
-                if child in outcomes and not outcomes[child].wrong[: parent.wrong.argmax()].any():
-                    grown[child] = outcomes[child]
-        if fits := sorted(chosen for chosen, outcome in grown.items() if not outcome.wrong.any()):
-            return Found([tuple(useful[index] for index in chosen) for chosen in fits], tried)
-        level = grown
-    return Found([], tried)
 
 
 def by_names(sets: Iterable[Mistakes]) -> list[Mistakes]:
@@ -88,15 +45,98 @@ def by_names(sets: Iterable[Mistakes]) -> list[Mistakes]:
     return list(distinct.values())
 
 
-def _distinct_effects(
-    options: Iterable[Variant], outcome_of: Callable[[Mistakes], Outcome], truth: Outcome
-) -> dict[Variant, Outcome]:
-    """Without the options that change nothing, or the same as another of their name."""
-    distinct: dict[tuple[str, bytes], tuple[Variant, Outcome]] = {}
-    for variant in options:
-        values, wrong = outcome_of((variant,))
-        is_same = np.abs(values - truth.values) <= 1e-12 * np.abs(truth.values)
-        outcome = Outcome(np.where(is_same, truth.values, values), wrong)
-        if not is_same.all():
-            distinct.setdefault((variant.name, outcome.values.tobytes()), (variant, outcome))
-    return dict(distinct.values())
+class Search:
+    """Takes one wrong array, finds the fewest mistakes that explain it, and goes on from those.
+
+    `arrays` numbers the array that each result is in, from 0 and in the order of working out.
+    """
+
+    def __init__(
+        self, options: Sequence[Variant], outcome_of: Callable[[Mistakes], Outcome], arrays: Indices
+    ) -> None:
+        self._options, self._outcome_of, self._arrays = options, outcome_of, arrays
+        self._outcomes: dict[Chosen, Outcome] = {}
+        self._fits: list[Chosen] = []
+        self._most = MOST_TOGETHER
+        # How many sets had the chance to fit by luck.
+        self.tried = 0
+
+    def smallest_sets(self, most: int = MOST_TOGETHER) -> list[Mistakes]:
+        self._most = most
+        self._go_on(frozenset(), np.zeros(self._arrays.max() + 1, bool))
+        smallest = sorted({tuple(sorted(fit)) for fit in self._fits if len(fit) == self._most})
+        return [self._mistakes(fit) for fit in smallest]
+
+    def _go_on(self, chosen: Chosen, settled: Mask) -> None:
+        wrong = self._wrong(chosen)
+        if not wrong.any():
+            self._fits.append(chosen)
+            self._most = min(self._most, len(chosen))
+        if len(chosen) >= self._most:
+            return
+        settled = settled | (np.cumsum(wrong) == 0)
+        changes = self._changes(chosen, settled, range(len(self._options)))
+        counts = sum(changes.values(), np.zeros(len(wrong)))
+        if not counts[wrong.argmax()]:
+            return
+        array = int(np.where(wrong & (counts > 0), counts, np.inf).argmin())
+        alike = self._alike(chosen, changes, array)
+        direct = {index for indices in alike.values() for index in indices}
+        # Going back through updated weights lets mistakes in the update reach this array too.
+        for (name, _), (index, *_) in list(alike.items()):
+            if name == "updated-weights" and self._wrong(chosen | {index})[array]:
+                further = self._changes(chosen | {index}, settled, set(changes) - direct)
+                alike = self._alike(chosen | {index}, further, array) | alike
+
+        settled[array], size, largest = True, 0, MOST_TOGETHER
+        while (size := size + 1) <= min(largest, self._most - len(chosen)):
+            for keys in combinations(alike, size):
+                if len({name for name, _ in keys}) < size or self.tried > _MOST_TRIED:
+                    continue
+                self.tried += 1
+                if self._wrong(chosen.union(alike[key][0] for key in keys))[array]:
+                    continue
+                # In case this fits by luck, sets with one mistake more get their turn too.
+                largest = min(largest, size + 1)
+                for more in product(*(alike[key] for key in keys)):
+                    if not (self._wrong(chosen.union(more)) & settled).any():
+                        self._go_on(chosen.union(more), settled)
+
+    def _changes(self, chosen: Chosen, settled: Mask, among: Iterable[int]) -> dict[int, Mask]:
+        """The arrays that each further mistake changes, unless it spoils one that is settled."""
+        names, before = {variant.name for variant in self._mistakes(chosen)}, self._outcome(chosen)
+        changes, seen = {}, set()
+        for index in sorted(among):
+            option = self._options[index]
+            if option.name in names or (self._wrong(chosen | {index}) & settled).any():
+                continue
+            values = self._outcome(chosen | {index}).values
+            if (effect := (option.name, values.tobytes())) not in seen:
+                seen.add(effect)
+                is_same = np.abs(values - before.values) <= 1e-12 * np.abs(before.values)
+                changes[index] = self._by_array(~is_same)
+        return changes
+
+    def _alike(
+        self, chosen: Chosen, changes: dict[int, Mask], array: int
+    ) -> dict[tuple[str, bytes], list[int]]:
+        """The mistakes that change the array. Scopes that differ only elsewhere go together."""
+        alike = defaultdict(list)
+        for index in (index for index, changed in changes.items() if changed[array]):
+            values = self._outcome(chosen | {index}).values[self._arrays == array]
+            alike[self._options[index].name, values.tobytes()].append(index)
+        return alike
+
+    def _outcome(self, chosen: Chosen) -> Outcome:
+        if chosen not in self._outcomes:
+            self._outcomes[chosen] = self._outcome_of(self._mistakes(chosen))
+        return self._outcomes[chosen]
+
+    def _mistakes(self, chosen: Iterable[int]) -> Mistakes:
+        return tuple(self._options[index] for index in sorted(chosen))
+
+    def _wrong(self, chosen: Chosen) -> Mask:
+        return self._by_array(self._outcome(chosen).wrong)
+
+    def _by_array(self, results: Mask) -> Mask:
+        return np.bincount(self._arrays, results) > 0

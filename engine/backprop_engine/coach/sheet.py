@@ -13,6 +13,7 @@ from backprop_engine.coach.rehearsal import Rehearsal, Working
 from backprop_engine.coach.rounding import half_unit, rounding_bound, rounding_error, working_bound
 from backprop_engine.maths.streams import Purpose, stream
 from backprop_engine.network.quantity import Quantity
+from backprop_engine.network.rules import TRUE_RULES
 from backprop_engine.network.shape import Shape
 from backprop_engine.training.mistakes import Variant
 
@@ -56,6 +57,8 @@ class Sheet:
         # With three decimals, 0.004 and 0.000 are rounded rather than short.
         self.width = np.where(self.slack < 1e-3, self.slack, self.two_digit_slack) + self.noise
 
+        numbers: dict[Group, int] = {}
+        self.arrays = np.array([numbers.setdefault(each[:2], len(numbers)) for each in quantities])
         found = defaultdict(list)
         for index, quantity in enumerate(quantities):
             group, place = _locate(quantity, step.shape)
@@ -100,6 +103,13 @@ class _Reworking:
         long_way = following and ("da", sheet.rehearsal.step.shape.depth) in sheet.cells
         self._working = Working(sheet.rehearsal, mistakes, self._visit, long_way)
         self._read = np.empty_like(sheet.typed)
+        # Whoever is out by a factor in the loss's slope may be so in the loss too.
+        self._loss_factors = [1.0]
+        for each in mistakes:
+            if each.name in ("factor-two", "batch-scale"):
+                rules = each.form.rewrite(TRUE_RULES, sheet.rehearsal.context)
+                factor = rules.error_factor(len(sheet.rehearsal.step.y))
+                self._loss_factors += [old * factor for old in self._loss_factors]
         self._measuring = False
         # The size of the push that each array gets before it is read, and after.
         self._before: dict[Group, Array] = {}
@@ -108,10 +118,10 @@ class _Reworking:
 
     def work(self) -> Array:
         self._working.work()
-        read, factor = self._read.copy(), self._working.loss_factor
-        if factor != 1 and (cells := self._sheet.cells.get(("loss", 0))):
-            loss, typed = read[cells.answers[0]], self._sheet.typed[cells.answers[0]]
-            read[cells.answers] = min(loss, loss * factor, key=lambda value: abs(value - typed))
+        read = self._read.copy()
+        if len(self._loss_factors) > 1 and (cells := self._sheet.cells.get(("loss", 0))):
+            losses = read[cells.answers[0]] * np.array(self._loss_factors)
+            read[cells.answers] = losses[np.abs(losses - self._sheet.typed[cells.answers]).argmin()]
         return read
 
     def measure(self) -> Array:

@@ -14,6 +14,7 @@ from backprop_engine.training.run import Run
 
 _SMALL_STEP_WORK = 20_000
 _SHAKE = 0.5
+_LARGEST_LOGIT = 3.0
 
 
 def trial_steps(run: Run, number: int) -> tuple[list[Step], Step | None]:
@@ -41,6 +42,10 @@ def trial_steps(run: Run, number: int) -> tuple[list[Step], Step | None]:
         x = data.x[rows]
         x = x + _SHAKE * _size(x) * random.normal(size=x.shape)
         shaken = _shaken(own.parameters, own.shape, random)
+        if own.objective.loss.needs:
+            # Right code may lose its digits where a probability is near 0 or 1.
+            last, largest = own.shape.layers[-1], np.abs(own.model(shaken).outputs(x)[0]).max()
+            shaken[last.start : last.stop] /= max(1.0, largest / _LARGEST_LOGIT)
         return worked(replace(own, rows=rows, y=data.y[rows]), shaken, x)
 
     count = 7 if own.shape.size * size < _SMALL_STEP_WORK else 3
@@ -55,6 +60,8 @@ def _shaken(parameters: Array, shape: Shape, random: "np.random.RandomState") ->
     for layer in shape.layers:
         weights, biases = layer.weights(shaken), layer.biases(shaken)
         weights += _SHAKE * _size(weights) * random.normal(size=weights.shape)
+        # They keep their size, or a deep network's values would grow layer by layer.
+        weights /= np.hypot(1, _SHAKE)
         if layer.bias_count:
             biases += _SHAKE * random.normal(size=layer.bias_count)
     return shaken

@@ -15,8 +15,11 @@ from backprop_engine.training.forms import FORMS, Context, Form
 __all__ = ["MISTAKES", "SCOPES", "Variant", "rules_for", "rules_with", "variants"]
 
 SCOPES = {"": slice(None), "hidden": slice(-1), "output": slice(-1, None), "first": slice(1)}
-# Each of these is built on by a later one: an update that is wrong, then used, then transposed.
-_ORDER = ["gradient-ascent", "missing-rate", "updated-weights", "transposed-weights", *MISTAKES]
+# These come first, since others build on them: an update is wrong, then used, then transposed.
+_ORDER = [
+    *("gradient-ascent", "missing-rate", "updated-weights", "transposed-weights"),
+    *("stale-gradients", *MISTAKES),
+]
 
 
 class Variant(NamedTuple):

@@ -1,0 +1,124 @@
+"""How often diagnosis names planted mistakes, and how often it names what is none.
+
+`python tests/diagnosis_rates.py 2000` prints the table in docs/checking.md.
+"""
+
+import random
+import sys
+from collections import Counter
+
+import numpy as np
+
+import generated
+from backprop_engine.coach.answers import answer
+from backprop_engine.coach.asking import asked
+from backprop_engine.coach.code import diagnose_results
+from backprop_engine.coach.diagnosis import diagnose
+from backprop_engine.coach.trials import trial_steps
+from backprop_engine.network.sequence import Calculations
+from students import CATALOGUED, OTHER, Student, to_digits
+
+# The digits that a student carries from one value to the next, and those that they type.
+WAYS = {"code": None, "6 digits": (17, 6), "3 digits carried": (3, 3)}
+# With three digits carried, a smaller change cannot be told from rounding, and is marked right.
+SMALLEST_CHANGE = {"code": 1e-8, "6 digits": 1e-4, "3 digits carried": 0.05}
+_SCOPED = ("missing-slope", "slope-at-output", "slope-formula-on-net", "missing-bias")
+
+
+def arguments(step):
+    numbers = range(1, step.shape.depth + 1)
+    return *([step.array(kind, n) for n in numbers] for kind in "Wb"), step.x, step.y
+
+
+def value_on(paper, quantity):
+    values = paper[quantity.kind, quantity.layer]
+    return values.reshape(-1, values.shape[-1])[max(quantity.source - 1, 0), quantity.unit - 1]
+
+
+class Case:
+    """A generated lesson at its second step, and what a student hands in for it."""
+
+    def __init__(self, seed, way):
+        self.random, self.way = random.Random(seed), way
+        self.run = generated.run(seed, optimizer="sgd", learning_rate=(0.1, 0.3, 0.05)[seed % 3])
+        self.first = Student(self.run.lesson).work(*arguments(self.run.timeline.step_at(1)))
+        self.step = self.run.timeline.step_at(2)
+        everything = list(Calculations(self.run.shape))
+        gradients = [each for each in everything if each.kind in ("dW", "db")]
+        choices = [asked(self.run, 2), everything, gradients]
+        self.quantities = gradients if way == "code" else self.random.choice(choices)
+        self.old = np.array(
+            [self.step.value(q.plain) if "new" in q.kind else 0 for q in self.quantities]
+        )
+
+    def values(self, bugs, keep=lambda values: values):
+        paper = Student(self.run.lesson, bugs, keep, self.first).work(*arguments(self.step))
+        return np.array([value_on(paper, quantity) for quantity in self.quantities])
+
+    def differs(self, bugs, others):
+        one, other = self.values(bugs) - self.old, self.values(others) - self.old
+        return bool((abs(one - other) > SMALLEST_CHANGE[self.way] * abs(other) + 1e-12).any())
+
+    def planted(self, count):
+        """Up to `count` mistakes, each of which changes a number that is handed in."""
+        bugs = []
+        for name in self.random.sample(CATALOGUED, len(CATALOGUED)):
+            if self.way == "code" and name in ("gradient-ascent", "missing-rate"):
+                continue
+            scope = self.random.choice(["", ":hidden", ":output"]) if name in _SCOPED else ""
+            more = [*bugs, name + scope]
+            # Together, these two are a convention.
+            if {"flipped-sign", "gradient-ascent"} <= {*more} or len(more) > count:
+                continue
+            if self.differs(more, []) and all(self.differs(more, {*more} - {b}) for b in more):
+                bugs = more
+        return bugs
+
+    def report(self, bugs):
+        if self.way == "code":
+            steps, spare = trial_steps(self.run, 2)
+            student, results = Student(self.run.lesson, bugs), []
+            for step in filter(None, [*steps, spare]):
+                pairs = zip(*student.gradients(*arguments(step)), strict=True)
+                results.append(np.concatenate([part.ravel() for pair in pairs for part in pair]))
+            return diagnose_results(self.run, steps, spare, results)
+        carried, typed = WAYS[self.way]
+        answers = []
+        values = self.values(bugs, to_digits(carried))
+        for quantity, value, old in zip(self.quantities, values, self.old, strict=True):
+            # A new weight is typed far enough to give its change those digits.
+            decimals = typed - 1 - int(np.floor(np.log10(abs(value - old) or 1e-9)))
+            answers.append(answer(quantity, f"{value:.{min(max(decimals, 0), 40)}f}"))
+        return diagnose(self.run, 2, answers)
+
+
+def measure(way, seeds):
+    counts = Counter()
+    for seed in seeds:
+        case = Case(seed, way)
+        # Training has blown up, or three digits make a probability 1 and its logarithm infinite.
+        if not abs(case.values([], to_digits(3))).max() < 1e3:
+            continue
+        report = case.report([])
+        counts.update(right=1, right_named=bool(report.mistakes), right_failed=not report.correct)
+        for group, count in (("one", 1), ("several", 2 + seed % 3)):
+            bugs = case.planted(count)
+            if bugs and np.isfinite(case.values(bugs, to_digits(3))).all():
+                named = case.report(bugs).mistakes
+                counts[group] += len(bugs)
+                counts[f"{group}_named"] += sum(bug.partition(":")[0] in named for bug in bugs)
+        bugs = [bug for bug in case.random.sample(OTHER, len(OTHER)) if case.differs([bug], [])][:1]
+        if bugs and np.isfinite(case.values(bugs, to_digits(3))).all():
+            counts.update(other=1, other_named=bool(case.report(bugs).mistakes))
+    return counts
+
+
+if __name__ == "__main__":
+    for way in WAYS:
+        counts = measure(way, range(int(sys.argv[1])))
+        shares = [
+            f"{key} {counts[key]} of {total} ({counts[key] / total:.1%})"
+            for key in ("one_named", "several_named", "right_named", "right_failed", "other_named")
+            for total in [counts[key.partition("_")[0]]]
+        ]
+        print(way, *shares, sep="\n  ")
