@@ -1,0 +1,54 @@
+"""`backprop-tui [SOURCE]`, which opens the stepper."""
+
+from functools import partial
+from typing import Annotated
+
+from typer import Exit, Option
+
+from backprop_engine.sources import Source
+from backprop_tui.commands.options import StepNumber, takes_source
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"backprop-tui {version('backprop-tui')}")
+        raise Exit
+
+
+@partial(takes_source, default="onehot")
+def command(
+    source: Source,
+    step: StepNumber = None,
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """A debugger for backpropagation. Opens the stepper on SOURCE.
+
+    \b
+    Commands, each with its own --help:
+      lessons    List the built-in lessons, or print one to edit
+      trace      Print the worked solution of one update
+      explain    Print one parameter's chain rule
+      train      Train without the screen
+      data       Show how the data was read
+      sweep      Train a grid of settings and rank it
+      check      Mark your answers or your code, and name the mistake
+      practice   Work a step out yourself, a number at a time
+      export     Write the run for PyTorch, Keras or NumPy
+      predict    Apply a saved run to new rows
+      worksheet  Write a sheet and a key for each student
+      grade      Mark a folder of answers
+      lab        Serve one student of a lab, as an SSH forced command
+      keys       Print a lab's authorized_keys lines
+      class      Watch a lab
+    """
+    from backprop_tui.screen.launch import launch
+    from backprop_tui.stepper.stepper import Stepper
+
+    stepper = Stepper(source.open())
+    if step:
+        stepper.go(step)
+    launch(stepper)

@@ -1,0 +1,43 @@
+"""The help, and the lesson's own text."""
+
+from collections.abc import Iterable
+
+from rich.console import Group
+from rich.table import Table
+from rich.text import Text
+from textual.widgets import Static
+
+from backprop_engine.text import printable
+from backprop_tui.dialogs.dialog import as_text
+from backprop_tui.dialogs.reader import Reader
+from backprop_tui.screen.app import StepperApp
+from backprop_tui.stepper.glossary import INTRODUCTION, glossary
+
+
+def open_help(app: StepperApp) -> None:
+    parts: list[Text | Table] = [Text(INTRODUCTION)]
+    for heading, actions in app.mode.action_groups().items():
+        parts += _section(heading, [(" ".join(a.keys) or "palette", a.title) for a in actions])
+        if len(parts) == 3:
+            parts += _section("Words and symbols", glossary(app.stepper.names))
+    app.ask(Reader("Help", Static(Group(*parts))))
+
+
+def _section(heading: str, rows: Iterable[tuple[str, str]]) -> list[Text | Table]:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="bold", width=12)
+    for cells in rows:
+        table.add_row(*map(Text, cells))
+    return [Text(f"\n{heading}", "bold underline"), table]
+
+
+def open_about(app: StepperApp) -> None:
+    from rich.markdown import Markdown
+
+    from backprop_engine.render.givens import network_sentence
+
+    lesson = app.stepper.run.lesson
+    # Without links, nothing in a lesson can start a browser or send the terminal a command.
+    about = Markdown("\n".join(map(printable, lesson.about.splitlines())), hyperlinks=False)
+    facts = "\n".join(["", network_sentence(app.stepper.view().work), "", lesson.credit])
+    app.ask(Reader(lesson.title or "This lesson", Static(about), Static(as_text(facts))))

@@ -1,0 +1,1 @@
+"""Small tools for drawing with characters: a rasteriser, plots, and fitted text."""

@@ -1,0 +1,117 @@
+"""A canvas with two labelled axes, drawn on in the data's own units."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from backprop_engine.arrays import Array
+from backprop_engine.render.lines import Line, Span
+from backprop_tui.drawing.canvas import Canvas
+from backprop_tui.drawing.fitting import clipped, fitted
+
+_LABEL = 7
+# The columns to the left of the canvas.
+MARGIN = _LABEL + 1
+# Far enough inside float64 that differences and margins stay finite.
+_LARGEST = 1e300
+
+
+class Axis(NamedTuple):
+    low: float
+    high: float
+    is_log: bool = False
+    counts: bool = False
+
+    @classmethod
+    def over(
+        cls, arrays: Iterable[ArrayLike], margin: float = 0.0, may_be_log: bool = False
+    ) -> "Axis":
+        """It spans the finite values. A logarithmic one is for values over 100 times apart."""
+        values = np.concatenate([[], *(np.ravel(array) for array in arrays)])
+        values = values[np.isfinite(values)].clip(-_LARGEST, _LARGEST)
+        low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)
+        if may_be_log and 0 < low < high / 100:
+            return cls(low, high, is_log=True)
+        room = margin * (high - low) if high > low else 0.1 * abs(low) or 1.0
+        return cls(low - room, high + room)
+
+    def share(self, values: ArrayLike) -> Array:
+        """0 at the low end, 1 at the high."""
+        scale = np.log if self.is_log else np.asarray
+        low, high = scale(self.low), scale(self.high)
+        shares: Array = (scale(np.asarray(values, np.float64)) - low) / (high - low)
+        return shares
+
+    def at(self, share: float) -> float:
+        if self.is_log:
+            return float(self.low ** (1 - share) * self.high**share)
+        return self.low + share * (self.high - self.low)
+
+    def label(self, share: float) -> str:
+        value = self.at(share)
+        return f"{round(value):,}" if self.counts else fitted(value, _LABEL, 3)
+
+
+class Plot:
+    """`width` and `height` include the labels."""
+
+    def __init__(self, width: int, height: int, x: Axis, y: Axis) -> None:
+        self.canvas = Canvas(width - MARGIN, height - 1)
+        self.x, self.y = x, y
+
+    def to_dots(self, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+        across = self.x.share(x) * (2 * self.canvas.width - 1)
+        return across, (1 - self.y.share(y)) * (4 * self.canvas.height - 1)
+
+    def x_at(self, column: int) -> float:
+        """The x under a column, counted from the left of the labels."""
+        return self.x.at(min(max((column - MARGIN) / max(self.canvas.width - 1, 1), 0), 1))
+
+    def grid(self, per_row: int = 1) -> tuple[Array, Array]:
+        """x at each column's middle, and y from the top down, so many times in each row."""
+        columns, rows = self.canvas.width, self.canvas.height * per_row
+        across, down = (np.arange(columns) + 0.5) / columns, 1 - (np.arange(rows) + 0.5) / rows
+        return np.array([*map(self.x.at, across)]), np.array([*map(self.y.at, down)])
+
+    def curve(self, x: Array, y: Array, role: str = "", dashed: bool = False) -> None:
+        self.canvas.curve(*self.to_dots(x, y), role, dashed)
+
+    def dots(self, x: ArrayLike, y: ArrayLike, role: str = "") -> None:
+        self.canvas.dots(*self.to_dots(x, y), role)
+
+    def marks(self, x: ArrayLike, y: ArrayLike, letter: str, role: str = "") -> None:
+        self.canvas.marks(*self.to_dots(np.atleast_1d(x), np.atleast_1d(y)), letter, role)
+
+    def upright(self, x: float, role: str = "faint") -> None:
+        """A dotted line from top to bottom."""
+        self.canvas.dots(
+            self.to_dots(x, self.y.low)[0], np.arange(0, 4 * self.canvas.height, 2), role
+        )
+
+    def lines(self, x_name: str = "") -> list[Line]:
+        last = self.canvas.height - 1
+        labelled = {0, last, *([last // 2] if last >= 4 else [])}
+        lines = []
+        for row, line in enumerate(self.canvas.lines()):
+            label = f"{self.y.label(1 - row / max(last, 1)):>{_LABEL}}┤"
+            lines.append([Span(label if row in labelled else "│".rjust(MARGIN), "faint"), *line])
+        low, high = self.x.label(0), self.x.label(1)
+        room = max(self.canvas.width - len(low) - len(high), 0)
+        name = clipped(x_name, max(room - 2, 0)).center(room)
+        return [*lines, [Span(f"{'':{MARGIN}}{low}{name}{high}", "faint")]]
+
+
+def averaged(x: Array, y: Array, most: int) -> tuple[Array, Array]:
+    """At most so many points: each is the mean of a run of neighbours."""
+    if len(x) <= most:
+        return x, y
+    starts = np.arange(0, len(x), -(-len(x) // most))
+    counts = np.diff(starts, append=len(x))
+    return np.add.reduceat(x, starts) / counts, np.add.reduceat(y, starts) / counts
+
+
+def legend(entries: Sequence[tuple[str, str]]) -> Line:
+    """Each entry is a text and its role."""
+    return [Span(f"{'  ' * bool(place)}{text}", role) for place, (text, role) in enumerate(entries)]

@@ -1,0 +1,1 @@
+"""Each pane turns a view into lines of text. Nothing here knows of Textual."""

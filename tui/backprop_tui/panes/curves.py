@@ -1,0 +1,142 @@
+"""The loss and the score over time, for every branch. A click goes to that step."""
+
+from collections.abc import Generator, Hashable
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from msgspec.structs import replace
+
+from backprop_engine.arrays import Array
+from backprop_engine.text import number
+from backprop_engine.training.run import Run
+from backprop_engine.training.timeline import Timeline
+from backprop_tui.drawing.plot import Axis, Plot, averaged, legend
+from backprop_tui.panes.pane import CostlyPane, Drawing
+from backprop_tui.stepper.stepper import Stepper
+from backprop_tui.stepper.view import View
+
+_TRUE_RUNS: "WeakKeyDictionary[Run, Run]" = WeakKeyDictionary()
+
+
+class Curve(NamedTuple):
+    name: str
+    x: Array
+    y: Array
+    role: str
+    dashed: bool = False
+
+
+class _Curves(CostlyPane):
+    takes_focus = True
+    hints = (("←→ or click", "go there"),)
+    x_name = ""
+    may_be_log = True
+    _plot: Plot | None = None
+
+    def depends_on(self, view: View) -> Hashable:
+        return (
+            view.run.timeline,
+            view.step.number,
+            view.run.timeline.reached,
+            len(view.run.branches),
+        )
+
+    def curves(self, view: View, timeline: Timeline) -> list[Curve]:
+        """The first is the one that other branches are compared by."""
+        raise NotImplementedError
+
+    def present(self, view: View) -> int:
+        raise NotImplementedError
+
+    def step_at(self, run: Run, x: int) -> int:
+        raise NotImplementedError
+
+    def prepare(self, view: View, width: int, height: int) -> Generator[object, None, Drawing]:
+        run, others = view.run, []
+        for place, branch in enumerate(run.branches):
+            if branch is not run.timeline:
+                name = f"branch {place + 1}" if branch.edits else "original"
+                others.append(self.curves(view, branch)[0]._replace(name=name, role="faint"))
+        if view.step.mistakes:
+            true = _true_run(run).timeline
+            if true.reached < (goal := run.timeline.reached):
+                yield from true.travel(goal)
+            others.append(self.curves(view, true)[0]._replace(name="without mistakes", role="good"))
+        own = self.curves(view, run.timeline)
+        curves = [*(curve._replace(dashed=True) for curve in others), *reversed(own)]
+        yield None
+        points = [averaged(curve.x, curve.y, 2 * width) for curve in curves]
+        first = self.present(view) if not len(own[0].x) else float(own[0].x[0])
+        last = max(self.present(view), first + 1, *(c.x[-1] for c in curves if len(c.x)))
+        y_axis = Axis.over((y for _, y in points), may_be_log=self.may_be_log)
+        plot = self._plot = Plot(width, height, Axis(first, float(last), counts=True), y_axis)
+        plot.upright(self.present(view), "accent")
+        for curve, (x, y) in zip(curves, points, strict=True):
+            plot.curve(x, y, curve.role, curve.dashed)
+        remarks = ["averaged"] * (len(points[-1][0]) < len(own[0].x)) + [
+            "log scale"
+        ] * y_axis.is_log
+        entries = [
+            (f"{'╌' if c.dashed else '─'} {c.name}", c.role) for c in reversed(curves) if c.name
+        ]
+        return Drawing(self.title, plot.lines(", ".join([self.x_name, *remarks])), legend(entries))
+
+    def move(self, stepper: Stepper, across: int, down: int) -> None:
+        if self._plot and across:
+            span = self._plot.x.high - self._plot.x.low
+            x = self.present(stepper.view()) + across * max(
+                1, round(span / self._plot.canvas.width)
+            )
+            stepper.go(self.step_at(stepper.run, x))
+
+    def click(self, stepper: Stepper, item: int | None, column: int) -> None:
+        if self._plot:
+            stepper.go(self.step_at(stepper.run, round(self._plot.x_at(column))))
+
+
+class StepCurve(_Curves):
+    title = "Loss by step"
+    x_name = "step"
+
+    def curves(self, view: View, timeline: Timeline) -> list[Curve]:
+        return [Curve("", *timeline.step_losses.points(), "positive")]
+
+    def present(self, view: View) -> int:
+        return view.step.number
+
+    def step_at(self, run: Run, x: int) -> int:
+        return x
+
+
+class EpochCurve(_Curves):
+    x_name = "epochs done"
+
+    def __init__(self, score: str) -> None:
+        self._score = score
+        self.title = {"loss": "Loss by epoch", "accuracy": "Accuracy", "r2": "R²"}[score]
+        self.may_be_log = score == "loss"
+
+    def curves(self, view: View, timeline: Timeline) -> list[Curve]:
+        curves = []
+        for part, prefix, role in (("train", "", "positive"), ("test", "test_", "negative")):
+            scores, now = timeline.history.column(prefix + self._score), self.present(view)
+            name = f"{part} {number(float(scores[now]), 3)}" if now < len(scores) else part
+            if len(scores) or not prefix:
+                curves.append(
+                    Curve(name, np.arange(float(len(scores))), scores, role, bool(prefix))
+                )
+        return curves
+
+    def present(self, view: View) -> int:
+        return view.step.epoch - 1
+
+    def step_at(self, run: Run, x: int) -> int:
+        return run.schedule.first_step(x + 1)
+
+
+def _true_run(run: Run) -> Run:
+    if run not in _TRUE_RUNS:
+        lesson = replace(run.lesson, training=replace(run.lesson.training, mistakes=()))
+        _TRUE_RUNS[run] = Run(lesson, run.dataset, run.setup.start)
+    return _TRUE_RUNS[run]

@@ -1,0 +1,161 @@
+"""The network: each neuron's value, and each edge's sign and strength."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from backprop_engine.explain.names import output_of
+from backprop_engine.network.quantity import Quantity
+from backprop_tui.drawing.canvas import Canvas
+from backprop_tui.drawing.fitting import fitted, padded
+from backprop_tui.panes.diagram_layout import VALUE_WIDTH, Column, columns_of
+from backprop_tui.panes.pane import Drawing, Pane
+from backprop_tui.panes.parameters import cell_text
+from backprop_tui.stepper.stepper import Stepper
+from backprop_tui.stepper.view import View
+
+# Cells of a gap for each edge drawn in it. Denser than this, edges cannot be told apart.
+_CELLS_PER_EDGE = 12
+_FEWEST_EDGES = 15
+
+
+class DiagramPane(Pane):
+    takes_focus = True
+    hints = (("↑↓", "edge"), ("←→", "layer"))
+
+    def draw(self, view: View, width: int, height: int) -> Drawing:
+        canvas, shape = Canvas(width, height), view.step.shape
+        columns = columns_of(view, width, height)
+        left_out = sum(_draw_edges(canvas, view, *pair) for pair in pairwise(columns))
+        for column in columns:
+            _draw_neurons(canvas, view, column)
+        for pair in pairwise(columns):
+            _label_edge(canvas, view, *pair)
+        notes = ["strongest edges"] if left_out else ["solid + dashed −"]
+        if len(columns) <= shape.depth:
+            notes.insert(0, f"layers {columns[1].layer}–{columns[-1].layer} of {shape.depth}")
+        title = "Errors going back" if _shows_errors(view) else "Network"
+        fits = len(title) + len(" · ".join(notes)) + 8 <= width
+        return Drawing(title, canvas.lines(), " · ".join(notes) if fits else notes[0])
+
+    def move(self, stepper: Stepper, across: int, down: int) -> None:
+        shape, old = stepper.run.shape, stepper.parameter
+        if not across:
+            index = shape.index(old) + down
+            layer = shape.layer(old.layer)
+            stepper.find(shape.parameter_at(max(layer.start, min(index, layer.bias_start - 1))))
+        elif across > 0 and old.layer < shape.depth:
+            stepper.find(Quantity("W", old.layer + 1, 1, old.unit))
+        elif across < 0 and old.layer > 1:
+            stepper.find(Quantity("W", old.layer - 1, old.source or 1, 1))
+
+    def click(self, stepper: Stepper, item: int | None, column: int) -> None:
+        if item is not None:
+            stepper.find(stepper.run.shape.parameter_at(item))
+
+
+def _shows_errors(view: View) -> bool:
+    return view.walked is not None and view.walked.kind.startswith("d")
+
+
+def _draw_neurons(canvas: Canvas, view: View, column: Column) -> None:
+    layer, shape, spot = column.layer, view.step.shape, view.spot
+    if layer:
+        name = shape.layer(layer).activation.name
+        canvas.text(min(column.left, canvas.width - len(name)), 0, name, "faint")
+    if more := shape.widths[layer] - len(column.units):
+        note = f"+{more:,} more"
+        canvas.text(min(column.left, canvas.width - len(note)), canvas.height - 1, note, "faint")
+    for unit, name, row in zip(column.units, column.names, column.rows, strict=True):
+        if layer:
+            shown = Quantity("dz" if _shows_errors(view) else "a", layer, unit)
+            value = cell_text(view, shown, VALUE_WIDTH, 3)
+        else:
+            value = fitted(view.work.value(output_of(0, unit), view.row).number, VALUE_WIDTH, 3)
+        is_lit = (spot.layer, spot.unit, spot.source) == (layer, unit, 0)
+        is_lit |= spot.kind == "loss" and layer == shape.depth
+        role = "accent selected" if is_lit else "strong" if _is_on_path(view, layer, unit) else ""
+        text = f"{padded(name, column.name_width)} {value}"
+        canvas.text(column.left, row, text, role, shape.index(_edge_at(view, layer, unit)))
+
+
+def _edge_at(view: View, layer: int, unit: int) -> Quantity:
+    """What a click on a neuron selects: the present edge with that end moved, if it can be."""
+    old = view.parameter
+    if layer == old.layer:
+        return old._replace(unit=unit)
+    if layer == old.layer - 1:
+        return old._replace(kind="W", source=unit)
+    return Quantity("W", layer, unit, 1) if layer else Quantity("W", 1, 1, unit)
+
+
+def _is_on_path(view: View, layer: int, unit: int) -> bool:
+    parameter = view.parameter
+    if view.walked and not view.spot.is_parameter:
+        return False
+    ends = ((parameter.layer, parameter.unit), (parameter.layer - 1, parameter.source))
+    return layer > parameter.layer or (layer, unit) in ends
+
+
+def _draw_edges(canvas: Canvas, view: View, below: Column, above: Column) -> int:
+    """Returns how many were left out."""
+    weights = view.step.array("W", above.layer)[
+        below.units.start - 1 : below.units.stop - 1, above.units.start - 1 : above.units.stop - 1
+    ]
+    sizes = np.nan_to_num(np.abs(weights), posinf=0)
+    strengths = (sizes / (sizes.max() or 1)).tolist()
+    edges = [
+        (_standing(view, Quantity("W", above.layer, unit, source)), strengths[i][j], i, j)
+        for i, source in enumerate(below.units)
+        for j, unit in enumerate(above.units)
+    ]
+    start, stop = 2 * (below.left + below.width), 2 * above.left - 3
+    most = max(_FEWEST_EDGES, (stop - start) // 2 * canvas.height // _CELLS_PER_EDGE)
+    groups: dict[tuple[int, str, bool], list[tuple[int, int, int, int]]] = {}
+    for standing, strength, i, j in sorted(edges)[-most:]:
+        is_negative = bool(weights[i, j] < 0)
+        role = "negative" if is_negative else "positive"
+        role = (role + " faint" * (strength < 0.33), "strong", "accent strong")[standing]
+        for thickness in range(1 if strength < 0.67 else 2):
+            ends = (
+                start,
+                4 * below.rows[i] + 1 + thickness,
+                stop,
+                4 * above.rows[j] + 1 + thickness,
+            )
+            groups.setdefault((standing, role, is_negative), []).append(ends)
+    for (standing, role, is_negative), lines in sorted(groups.items()):
+        canvas.segments(lines, role, dashed=is_negative, alone=standing == 2)
+    return max(len(edges) - most, 0)
+
+
+def _standing(view: View, weight: Quantity) -> int:
+    """2 for the edge in hand, 1 for those on its paths to the loss, else 0."""
+    spot, walked = view.spot, view.walked
+    if walked and not spot.is_parameter:
+        feeds = walked.kind == "z" and (weight.layer, weight.unit) == (spot.layer, spot.unit)
+        returns = walked.kind == "da" and (weight.layer, weight.source) == (
+            spot.layer + 1,
+            spot.unit,
+        )
+        return 2 * (feeds or returns)
+    if weight in (view.parameter, spot):
+        return 2
+    is_onward = weight.layer > view.parameter.layer
+    return int(is_onward and _is_on_path(view, weight.layer - 1, weight.source))
+
+
+def _label_edge(canvas: Canvas, view: View, below: Column, above: Column) -> None:
+    for weight in (view.parameter, view.spot):
+        is_here = weight.source in below.units and weight.unit in above.units
+        if weight.layer != above.layer or not is_here or _standing(view, weight) < 2:
+            continue
+        start = below.left + below.width
+        text = view.names.symbol(weight).text
+        text = text if len(text) <= above.left - start - 2 else "◆"
+        rows = (
+            below.rows[below.units.index(weight.source)],
+            above.rows[above.units.index(weight.unit)],
+        )
+        role = "accent strong" + " selected" * (weight == view.spot)
+        canvas.text((start + above.left - len(text)) // 2, sum(rows) // 2, text, role)

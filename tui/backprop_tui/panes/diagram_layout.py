@@ -1,0 +1,88 @@
+"""Which layers and neurons the diagram shows, and where."""
+
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from backprop_tui.drawing.fitting import around, clipped
+from backprop_tui.stepper.view import View
+
+VALUE_WIDTH = 6
+_NARROWEST_GAP = 6
+_LONGEST_LABEL = 14
+
+
+class Column(NamedTuple):
+    """Layer 0 holds the inputs. `units` count from 1, and each has a name and a row."""
+
+    layer: int
+    units: range
+    names: list[str]
+    rows: list[int]
+    left: int = 0
+
+    @property
+    def name_width(self) -> int:
+        return max(map(cell_len, self.names))
+
+    @property
+    def width(self) -> int:
+        return self.name_width + 1 + VALUE_WIDTH
+
+
+def columns_of(view: View, width: int, height: int) -> list[Column]:
+    """The layers around the selection that fit, spread over the width."""
+    spot, depth = view.spot, view.step.shape.depth
+    centre = depth if spot.kind == "loss" and view.walked else view.parameter.layer
+    if spot.kind != "loss" and (view.walked or view.level.opened):
+        centre = max(spot.layer, 1)
+    layers = [centre - 1, centre]
+    columns = {layer: _column(view, layer, height) for layer in layers}
+    for layer in (*range(centre + 1, depth + 1), *range(centre - 2, -1, -1)):
+        column = _column(view, layer, height)
+        if _gap([*columns.values(), column], width) < _NARROWEST_GAP:
+            break
+        columns[layer] = column
+    if 0 in columns:
+        labels = [clipped(view.names.label(0, unit), _LONGEST_LABEL) for unit in columns[0].units]
+        labelled = {**columns, 0: columns[0]._replace(names=labels)}
+        columns = (
+            labelled if _gap(list(labelled.values()), width) >= 2 * _NARROWEST_GAP else columns
+        )
+    placed, left = [], 0
+    for _, column in sorted(columns.items()):
+        placed.append(column._replace(left=left))
+        left += column.width + _gap(list(columns.values()), width)
+    return placed
+
+
+def _gap(columns: list[Column], width: int) -> int:
+    return (width - sum(column.width for column in columns)) // (len(columns) - 1)
+
+
+def _column(view: View, layer: int, height: int) -> Column:
+    count = view.step.shape.widths[layer]
+    # Above a layer stands its activation; below one that is cut short, what is left out.
+    top = 1 if layer else 0
+    room = height - top
+    if count > room:
+        room -= 1
+        shown = around(_focus(view, layer) - 1, count, max(min(room, 4), (room + 1) // 2, 1))
+    else:
+        shown = range(count)
+    spacing = max(1, min((room - 1) // max(len(shown) - 1, 1), 4))
+    first = top + (room - 1 - spacing * (len(shown) - 1)) // 2
+    units = range(shown.start + 1, shown.stop + 1)
+    names = [view.names.neuron(layer, unit) for unit in units]
+    return Column(layer, units, names, [first + spacing * place for place in range(len(units))])
+
+
+def _focus(view: View, layer: int) -> int:
+    """The unit that a wide layer's window is around."""
+    opened = [] if view.walked else [node.spot for node in reversed(view.level.opened)]
+    for quantity in (view.spot, *opened, view.parameter):
+        if quantity.layer == layer and quantity.unit:
+            return quantity.unit
+        if quantity.layer == layer + 1 and quantity.source:
+            return quantity.source
+    return 1

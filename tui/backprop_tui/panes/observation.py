@@ -1,0 +1,100 @@
+"""The row in hand: its cells, the inputs made of them, target, prediction and loss."""
+
+from itertools import zip_longest
+
+import numpy as np
+from rich.cells import cell_len
+
+from backprop_engine.network.quantity import LOSS, Quantity
+from backprop_engine.render.lines import Line, Span
+from backprop_engine.text import number, printable
+from backprop_tui.drawing.fitting import clipped, fitted, padded, scrolled
+from backprop_tui.panes.pane import Drawing, Pane
+from backprop_tui.stepper.stepper import Stepper
+from backprop_tui.stepper.view import View
+
+
+class ObservationLine(Pane):
+    has_title = False
+
+    def draw(self, view: View, width: int, height: int) -> Drawing:
+        outcome = [
+            span
+            for name, text in _outcome(view, 4, width // 5)
+            for span in (Span(f"  {name} ", "faint"), Span(text, "strong"))
+        ]
+        cells = " ".join(f"{name}={text}" for name, text in _cells(view, 4)[:40])
+        room = width - sum(cell_len(span.text) for span in outcome)
+        return Drawing("", [[Span(padded(f"row {view.data_row + 1:,}: {cells}", room)), *outcome]])
+
+
+class ObservationPane(Pane):
+    hints = (("↑↓", "scroll"),)
+
+    def __init__(self, takes_focus: bool = False) -> None:
+        self.takes_focus = takes_focus
+        self._top = 0
+
+    def draw(self, view: View, width: int, height: int) -> Drawing:
+        half, names = width // 2, view.names
+        lines: list[Line] = [
+            [Span(name.ljust(11), "faint"), Span(text, "strong")]
+            for name, text in _outcome(view, 6, width - 11)
+        ]
+        lines.append([Span(padded("in the table", half) + "into the network", "faint")])
+        cells, count = _cells(view, 6), view.step.shape.widths[0]
+        shown = scrolled(self._top, min(self._top, count - 1), count, max(height - len(lines), 1))
+        self._top, inputs = shown.start, []
+        for index in shown:
+            symbol, label = names.neuron(0, index + 1), names.label(0, index + 1)
+            value = number(float(view.step.x[view.row, index]))
+            inputs.append(f"{symbol} = {value}" + f"  {label}" * (label != symbol))
+        raw = [_pair(name, text, half - 1) for name, text in cells[shown.start : shown.stop]]
+        for cell, encoded in zip_longest(raw, inputs, fillvalue=""):
+            lines.append([Span(padded(cell, half) + clipped(encoded, width - half))])
+        note = f"inputs {shown.start + 1}–{shown.stop} of {count:,}" * (len(shown) < count)
+        return Drawing(f"Row {view.data_row + 1:,}", lines, note)
+
+    def move(self, stepper: Stepper, across: int, down: int) -> None:
+        self._top = max(self._top + down, 0)
+
+
+def _pair(name: str, text: str, width: int) -> str:
+    return f"{clipped(name, max(width - cell_len(text) - 3, width // 2))} = {text}"
+
+
+def _cells(view: View, digits: int) -> list[tuple[str, str]]:
+    dataset = view.run.dataset
+    cells = zip(dataset.encoding.input_fields, dataset.raw[view.data_row].tolist(), strict=False)
+    return [
+        (
+            printable(field.name),
+            printable(field.text(value))
+            if field.categories or value != value
+            else fitted(value, 12, digits),
+        )
+        for field, value in cells
+    ]
+
+
+def _outcome(view: View, digits: int, room: int) -> list[tuple[str, str]]:
+    """Target, prediction and loss, in the table's own units and labels."""
+    step, encoding, row = view.step, view.run.dataset.encoding, slice(view.row, view.row + 1)
+    z, a, y = step.layers[-1].z[row], step.layers[-1].a[row], step.y[row]
+    if encoding.classes:
+        target = clipped(printable(encoding.labels(y)[0]), room)
+        chance = f" ({number(float(a.max() if a.size > 1 else a[0, 0]), 3)})"
+        prediction = clipped(printable(encoding.labels(a)[0]), room - len(chance)) + chance
+    else:
+        target, prediction = (
+            clipped(", ".join(number(value, digits) for value in values[0, :12].tolist()), room)
+            for values in (encoding.target_units(y), encoding.target_units(a))
+        )
+    outputs = [Quantity("a", step.shape.depth, unit) for unit in range(1, a.size + 1)]
+    if any(map(view.hides, outputs)):
+        prediction = "?"
+    elif view.is_pending(outputs[-1]):
+        prediction = "·"
+    loss = number(float(np.sum(step.objective.loss.of_rows(z, a, y))), digits)
+    loss = "?" if view.hides(LOSS) else "·" if view.is_pending(LOSS) else loss
+    return [("target", target), ("predicted", prediction), ("loss", loss)]

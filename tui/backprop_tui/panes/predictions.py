@@ -1,0 +1,35 @@
+"""What the plots of the fit have in common: the rows that they show, and the outputs for them."""
+
+from collections.abc import Generator
+
+import numpy as np
+
+from backprop_engine.arrays import Array, Indices
+from backprop_engine.network.model import Model
+from backprop_tui.stepper.view import View
+
+MOST_POINTS = 2_000
+# Rows × parameters worked out between two yields.
+_WORK = 30_000_000
+
+
+def sampled(rows: Indices) -> Indices:
+    return rows[:: -(-len(rows) // MOST_POINTS)] if len(rows) else rows
+
+
+def sampling_note(shown: int, total: int) -> str:
+    return f"{shown:,} of {total:,} rows" if shown < total else ""
+
+
+def outputs(view: View, x: Array, layer: int = 0) -> Generator[object, None, Array]:
+    """The outputs before this step's update: the last layer's, or else those of that layer."""
+    step, blocks = view.step, []
+    model, size = Model(step.shape, step.objective, step.parameters), _WORK // step.shape.size + 1
+    for start in range(0, len(x), min(size, 8_192)):
+        blocks.append(model.outputs(x[start : start + min(size, 8_192)], layer)[1])
+        yield None
+    return np.concatenate(blocks)
+
+
+def inputs(view: View) -> Array:
+    return view.run.timeline.inputs_at(view.step.number)

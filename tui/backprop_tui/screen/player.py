@@ -1,0 +1,90 @@
+"""Play: the stepper moves on by itself. Where it cannot keep up, it skips frames."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from time import monotonic
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from backprop_tui.screen.app import StepperApp
+
+
+class Speed(NamedTuple):
+    name: str
+    seconds: float
+    # Steps in each frame, given the steps in an epoch.
+    steps: Callable[[int], int]
+
+
+SPEEDS = (
+    Speed("2 steps a second", 0.5, lambda epoch: 1),
+    Speed("10 steps a second", 0.1, lambda epoch: 1),
+    Speed("10 epochs a second", 0.1, lambda epoch: epoch),
+    Speed("100 epochs a second", 0.1, lambda epoch: 10 * epoch),
+    Speed("full speed", 0.1, lambda epoch: 10**9),
+)
+
+
+class Player:
+    def __init__(self, app: StepperApp) -> None:
+        self._app = app
+        self._chosen: int | None = None
+        self._playing: object = None
+
+    @property
+    def is_playing(self) -> bool:
+        return self._playing is not None
+
+    @property
+    def speed(self) -> Speed:
+        return SPEEDS[self._index]
+
+    @property
+    def _index(self) -> int:
+        """Until one is chosen, a speed that gets through the lesson in a watchable time."""
+        epochs = self._app.stepper.run.lesson.training.epochs
+        usual = 0 if epochs <= 3 else 2 if epochs <= 300 else 3
+        return usual if self._chosen is None else self._chosen
+
+    def change_speed(self, direction: int) -> None:
+        self._chosen = max(0, min(self._index + direction, len(SPEEDS) - 1))
+        self._app.tell(f"Play goes at {self.speed.name}.")
+
+    def toggle(self) -> None:
+        if self.is_playing:
+            self.stop()
+        else:
+            self._app.jobs.stop()
+            self._app.stepper.walk_to(None)
+            self._playing = turn = object()
+            self._app.run_worker(self._play(turn))
+
+    def stop(self) -> None:
+        self._playing = None
+
+    async def _play(self, turn: object) -> None:
+        app, run = self._app, self._app.stepper.run
+        end = run.schedule.first_step(run.lesson.training.epochs + 1)
+        while self._playing is turn:
+            due = monotonic() + self.speed.seconds
+            goal = run.position + self.speed.steps(run.schedule.steps_per_epoch)
+            goal = reached = min(goal, end) if run.position < end else goal
+            with app.reporting_errors():
+                for step in run.timeline.travel(goal):
+                    await app.pace.breathe()
+                    if self._playing is not turn:
+                        return
+                    if monotonic() > due and step > run.position:
+                        reached = step
+                        break
+                run.position, app.stepper.row = run.timeline.limit(reached), 0
+            if run.position < reached:
+                self.stop()
+            elif run.position == end:
+                self.stop()
+                app.tell("That was the lesson's last epoch. p plays on.")
+            app.settle()
+            await asyncio.sleep(max(due - monotonic(), 0.02))
+            await app.pace.breathe()

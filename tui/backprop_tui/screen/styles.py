@@ -1,0 +1,56 @@
+"""The look of each role. Text and background stay the terminal's own, light or dark."""
+
+from functools import cache
+
+from rich.style import Style
+from textual.theme import Theme
+
+# Middle tones, which can be read on white and on black.
+_BLUE, _ORANGE, _PINK, _GREEN = "color(33)", "color(166)", "color(164)", "color(35)"
+_CLASSES = (_BLUE, _ORANGE, _GREEN, _PINK, "color(136)", "color(37)")
+_GROUNDS = (17, 52, 22, 53, 58, 23)
+_ROLES = {
+    "faint": "dim",
+    "strong": "bold",
+    "selected": "reverse",
+    "accent": _PINK,
+    "good": _GREEN,
+    "warning": f"bold {_ORANGE}",
+    "positive": _BLUE,
+    "negative": _ORANGE,
+    **{f"class{index}": f"bold {colour}" for index, colour in enumerate(_CLASSES)},
+    **{f"ground{index}": f"color(255) on color({code})" for index, code in enumerate(_GROUNDS)},
+}
+
+THEME = Theme(
+    "terminal",
+    ansi=True,
+    primary="ansi_default",
+    accent="ansi_magenta",
+    error="ansi_red",
+    warning="ansi_red",
+    success="ansi_green",
+    foreground="ansi_default",
+    background="ansi_default",
+    surface="ansi_default",
+    panel="ansi_default",
+    boost="ansi_default",
+    variables={
+        "ansi-background": "ansi_default",
+        "ansi-foreground": "ansi_default",
+        "block-cursor-foreground": "ansi_default",
+        "block-cursor-background": "ansi_default",
+        "block-cursor-text-style": "reverse",
+        "input-cursor-foreground": "ansi_default",
+        "input-cursor-background": "ansi_default",
+        "input-cursor-text-style": "reverse",
+        "input-selection-foreground": "ansi_white",
+        "input-selection-background": "ansi_blue",
+    },
+)
+
+
+@cache
+def style_of(roles: str) -> Style:
+    """Where several roles set a colour, the last one holds."""
+    return Style.chain(Style(), *(Style.parse(_ROLES[role]) for role in roles.split()))

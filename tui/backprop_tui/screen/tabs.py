@@ -1,0 +1,44 @@
+"""The tabs. Each is loaded when it is first shown."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from backprop_tui.panes.layout import Layout
+from backprop_tui.panes.pane import Pane
+from backprop_tui.stepper.view import View
+
+if TYPE_CHECKING:
+    from textual.events import Key
+
+    from backprop_tui.screen.app import StepperApp
+
+
+class Tab:
+    """It makes its panes once, since they remember how far they are scrolled."""
+
+    # The pane that the arrows work on. By default, the first that takes the focus.
+    focus: Pane | None = None
+
+    def layout(self, view: View, width: int, height: int) -> Layout:
+        raise NotImplementedError
+
+    def take_key(self, app: StepperApp, key: Key) -> bool:
+        """True if the tab has used the key, which then starts no action."""
+        return False
+
+
+class TabEntry(NamedTuple):
+    name: str
+    # "module:class", below backprop_tui.
+    maker: str
+    about: str
+
+
+TABS = (
+    TabEntry("Step", "screen.step_tab:StepTab", "the network, its parameters and the chain rule"),
+    TabEntry("Matrices", "screen.other_tabs:MatricesTab", "the same step as matrices, with shapes"),
+    TabEntry("Curves", "screen.other_tabs:CurvesTab", "the loss and the score over time"),
+    TabEntry("Fit", "screen.other_tabs:FitTab", "predictions against targets; the boundary"),
+    TabEntry("Data", "screen.other_tabs:DataTab", "this row in full, and how the data was read"),
+)

@@ -1,0 +1,1 @@
+"""Where the student is and what they have chosen. Nothing here knows of Textual."""

@@ -1,0 +1,175 @@
+"""The stepper: a place in a run, a selection, and the moves between them."""
+
+from collections.abc import Callable, Generator
+from typing import NamedTuple
+
+import numpy as np
+
+from backprop_engine.explain.names import Names
+from backprop_engine.explain.notations import NOTATIONS
+from backprop_engine.explain.tree import Node
+from backprop_engine.explain.worked import Worked
+from backprop_engine.network.quantity import Quantity
+from backprop_engine.network.sequence import Calculations
+from backprop_engine.training.run import Run
+from backprop_tui.stepper.order import parameter_order, place_in
+from backprop_tui.stepper.view import View
+
+# Moves made while an earlier one is still training. More would be a held key's backlog.
+_MOST_WAITING_MOVES = 5
+
+
+class Place(NamedTuple):
+    step: int
+    # Within the step's batch, from 0.
+    row: int = 0
+
+
+class Stepper:
+    """A move only sets `destination`. Running `journey` gets there, and may be stopped."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.names = Names.of(run)
+        self.calculations = Calculations(run.shape)
+        self.row = 0
+        self.parameter = Quantity("W", 1, 1, 1)
+        self.trail: tuple[int, ...] = (0,)
+        self.walk: int | None = None
+        self.by_gradient = False
+        self.hides: Callable[[Quantity], bool] = lambda quantity: False
+        self.destination: Place | None = None
+        self.is_travelling = False
+        self._waiting_moves = 0
+        self._work: Worked | None = None
+
+    def view(self) -> View:
+        step = self.run.step
+        if not self._work or self._work.trained is not step or self._work.names is not self.names:
+            self._work = Worked(step, self.names)
+        self.row = min(self.row, len(step.rows) - 1)
+        chosen = (self.row, self.parameter, self.trail, self.walk, self.by_gradient)
+        return View(self.run, self._work, self.calculations, *chosen, self.hides)
+
+    @property
+    def place(self) -> Place:
+        """Where it is, or else where it is going."""
+        return self.destination or Place(self.run.position, self.row)
+
+    def go(self, step: int, row: int = 0) -> None:
+        self._waiting_moves = 0
+        self.destination = Place(max(step, 1), row)
+
+    def journey(self) -> Generator[int, None, None]:
+        """Trains or replays up to the destination, and yields the step now and then.
+
+        If it is closed on the way forward, the stepper stays as far as it has come.
+        """
+        timeline, reached = self.run.timeline, self.run.position
+        self.is_travelling = True
+        try:
+            while destination := self.destination:
+                for reached in timeline.travel(destination.step):
+                    yield reached
+                    if self.destination != destination:
+                        break
+                else:
+                    self.run.position = reached = timeline.limit(destination.step)
+                    self.row, self.destination = destination.row, None
+        finally:
+            if self.destination and self.run.position < reached <= self.destination.step:
+                self.run.position, self.row = reached, 0
+            self.destination, self.is_travelling, self._waiting_moves = None, False, 0
+
+    def arrive(self) -> None:
+        for _ in self.journey():
+            pass
+
+    def move_observation(self, direction: int) -> None:
+        (step, row), schedule = self.place, self.run.schedule
+        if 0 <= row + direction < schedule.size_of(step):
+            self._move(step, row + direction)
+        elif direction > 0:
+            self._move(step + 1)
+        elif step > 1:
+            self._move(step - 1, schedule.size_of(step - 1) - 1)
+
+    def move_update(self, direction: int) -> None:
+        self._move(self.place.step + direction)
+
+    def move_epoch(self, direction: int) -> None:
+        schedule = self.run.schedule
+        epoch = schedule.epoch_of(self.place.step)
+        if direction > 0 or self.place == Place(schedule.first_step(epoch)):
+            epoch += direction
+        self._move(schedule.first_step(epoch))
+
+    def _move(self, step: int, row: int = 0) -> None:
+        if self._waiting_moves < _MOST_WAITING_MOVES:
+            self._waiting_moves += 1
+            self.destination = Place(max(step, 1), row)
+
+    def move_walk(self, direction: int) -> None:
+        """One calculation on or back, and past either end into the neighbouring step."""
+        if self.walk is None:
+            self.walk_to(0 if direction > 0 else None)
+        elif 0 <= self.walk + direction < len(self.calculations):
+            self.walk_to(self.walk + direction)
+        elif direction < 0 and self.place.step == 1:
+            self.walk_to(None)
+        else:
+            self.move_update(direction)
+            self.walk_to((self.walk + direction) % len(self.calculations))
+
+    def move_stage(self, direction: int) -> None:
+        """To the first of the next, or previous, run of like calculations."""
+        here, starts = self.walk or 0, self.calculations.starts[:-1]
+        ahead = [start for start in starts if (start - here) * direction > 0]
+        self.walk_to(ahead[0 if direction > 0 else -1] if ahead else here)
+
+    def walk_to(self, position: int | None) -> None:
+        self.walk = position
+        if position is not None and (walked := self.calculations[position].plain).is_parameter:
+            self.select(walked)
+
+    def select(self, parameter: Quantity) -> None:
+        if parameter != self.parameter:
+            self.parameter, self.trail = parameter, (self.trail[0] if len(self.trail) == 1 else 0,)
+
+    def find(self, quantity: Quantity) -> None:
+        """Selects a parameter, or walks to any other quantity."""
+        self.walk_to(None if quantity.is_parameter else self.calculations.position(quantity))
+        if quantity.is_parameter:
+            self.select(quantity)
+
+    def move_parameter(self, rows: int) -> None:
+        order = parameter_order(self.view())
+        place = int(np.clip(place_in(order, self.view()) + rows, 0, len(order) - 1))
+        self.select(self.run.shape.parameter_at(order[place]))
+
+    def toggle_sorting(self) -> None:
+        self.by_gradient = not self.by_gradient
+        if self.by_gradient:
+            self.select(self.run.shape.parameter_at(parameter_order(self.view())[0]))
+
+    def move_item(self, count: int) -> None:
+        self.select_item(self.view().item_index + count)
+
+    def select_item(self, index: int) -> None:
+        last = self.view().level.item_count - 1
+        self.trail = (*self.trail[:-1], max(0, min(index, last)))
+
+    def open_item(self) -> None:
+        view = self.view()
+        if isinstance(view.item, Node) and view.item.parts:
+            self.trail = (*self.trail[:-1], view.item_index, 0)
+
+    def close_item(self) -> None:
+        self.trail = self.trail[:-1] or self.trail
+
+    def set_notation(self, name: str) -> None:
+        self.names = Names.of(self.run, name)
+
+    def next_notation(self) -> None:
+        names = list(NOTATIONS)
+        self.set_notation(names[(names.index(self.names.notation.name) + 1) % len(names)])
