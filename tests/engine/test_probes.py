@@ -70,11 +70,9 @@ def test_the_surface_of_two_parameters_holds_their_path():
     )
 
 
-def test_a_neurons_response_and_a_layers_sizes():
+def test_a_layers_outputs_and_gradient_size():
     run = Source("xor").open()
-    step, grid = run.step, run.dataset.encoding.grid(np.linspace(0, 1, 3), np.linspace(0, 1, 2))
-    expected = np.tanh(grid @ step.array("W", 1)[:, 2] + step.array("b", 1)[2])
-    assert finish(probes.response(step, grid, 1, 3)) == pytest.approx(expected)
+    step = run.step
     assert survey(Scout(run.timeline))[0].activations == pytest.approx(
         np.tanh(run.dataset.x @ step.array("W", 1))
     )

@@ -119,18 +119,6 @@ def loss_surface(
     return Surface(across, down, losses, path, len(rows))
 
 
-def response(step: Step, inputs: Array, layer: int, unit: int) -> Work[Array]:
-    """One unit's output for each row of `inputs`, such as `Encoding.grid` makes."""
-    model, outputs = step.model(), np.empty(len(inputs))
-    rows = max(16, 4_000_000 // step.shape.size)
-    for start in range(0, len(inputs), rows):
-        block = slice(start, start + rows)
-        with np.errstate(all="ignore"):
-            outputs[block] = model.outputs(inputs[block], layer)[1][:, unit - 1]
-        yield 0
-    return outputs
-
-
 def gradient_sizes(step: Step) -> list[float]:
     """The root mean square of each layer's weight gradients."""
     with np.errstate(all="ignore"):

@@ -8,11 +8,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from backprop_engine.arrays import Array
-from backprop_engine.debugging.scoring import heading, shown
+from backprop_engine.debugging.scoring import BARS, heading, shown
 from backprop_engine.debugging.sweep import Row, Sweep
 from backprop_engine.text import spreadsheet_cell
 
-_BARS = "▁▂▃▄▅▆▇█"
 _CURVE_WIDTH = 12
 
 
@@ -57,10 +56,10 @@ def _bars(curves: list[Array]) -> list[str]:
     low = max(min(each.min() for each in logs), high - math.log(1e6))
     places = [np.linspace(0, len(each) - 1, _CURVE_WIDTH).round().astype(int) for each in logs]
     levels = (
-        np.clip((each[place] - low) / (high - low) * len(_BARS), 0, len(_BARS) - 1)
+        np.clip((each[place] - low) / (high - low) * len(BARS), 0, len(BARS) - 1)
         for each, place in zip(logs, places, strict=True)
     )
-    return ["".join(_BARS[int(level)] for level in row) for row in levels]
+    return ["".join(BARS[int(level)] for level in row) for row in levels]
 
 
 def csv_text(sweep: Sweep) -> str:

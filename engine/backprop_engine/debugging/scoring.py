@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from backprop_engine.text import number
 
+BARS = "▁▂▃▄▅▆▇█"
+
 _MOST_EPOCHS_SHOWN = 12
 
 

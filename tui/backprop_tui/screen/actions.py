@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from backprop_tui.screen.app import StepperApp
 
 _PAGE = 10
+_SEARCH = Right.TRAVEL | Right.REVEAL
 
 
 class Action(NamedTuple):
@@ -139,7 +140,39 @@ ACTIONS: dict[str, list[Action]] = {
         ),
         Action("Next notation", ("n",), _next_notation, pauses=False),
     ],
-    "Lessons and files": [],
+    "Debug": [
+        Action("Run until a breakpoint", ("b",), "debugging.breakpoints:choose", _SEARCH),
+        Action("Continue to the breakpoint", ("c",), "debugging.breakpoints:carry_on", _SEARCH),
+        Action(
+            "What if: change a weight, rate, optimizer or input",
+            ("w",),
+            "debugging.what_if:ask",
+            Right.EDIT,
+        ),
+        Action("Undo the last what-if", ("z",), "debugging.what_if:undo", Right.EDIT),
+        Action("Choose a branch", ("B",), "debugging.what_if:choose_branch", Right.TRAVEL),
+        Action(
+            "Show the findings", ("f",), lambda app: app.desk.show_tab("Findings"), Right.REVEAL
+        ),
+        Action(
+            "Mark this weight for the loss surface",
+            ("m",),
+            "debugging.gradient_tab:mark",
+            Right.REVEAL,
+        ),
+        Action("Sweep: train a grid of settings", (), "debugging.sweeps:ask", Right.SWEEP),
+        Action("Sweep: the latest results", (), "debugging.sweeps:show", Right.SWEEP),
+        Action("Sweep: back to the run before it", (), "debugging.sweeps:go_back", Right.SWEEP),
+    ],
+    "Lessons and files": [
+        Action("Save the run", ("S",), "debugging.saving:ask", Right.FILES),
+        Action("Lessons: open another", ("L",), "setup.opening:pick_lesson", Right.OPEN),
+        Action("New network: data, layers, training", ("N",), "setup.opening:set_up", Right.OPEN),
+        Action(
+            "Open a table, lesson or run", (), "setup.opening:open_file", Right.OPEN | Right.FILES
+        ),
+        Action("Save as a lesson file", (), "setup.opening:save_as_lesson", Right.FILES),
+    ],
     "The program": [
         Action("Palette of all actions", (":",), "dialogs.palette:open_palette"),
         Action("Help: keys and symbols", ("?",), "dialogs.help:open_help"),

@@ -40,5 +40,8 @@ TABS = (
     TabEntry("Matrices", "screen.other_tabs:MatricesTab", "the same step as matrices, with shapes"),
     TabEntry("Curves", "screen.other_tabs:CurvesTab", "the loss and the score over time"),
     TabEntry("Fit", "screen.other_tabs:FitTab", "predictions against targets; the boundary"),
+    TabEntry("Gradient", "debugging.gradient_tab:GradientTab", "pictures of the selected weight"),
+    TabEntry("Layers", "debugging.layers_tab:LayersTab", "each layer's gradient size and outputs"),
+    TabEntry("Findings", "debugging.findings_tab:FindingsTab", "what has gone wrong, and where"),
     TabEntry("Data", "screen.other_tabs:DataTab", "this row in full, and how the data was read"),
 )

@@ -1,0 +1,105 @@
+"""The Findings tab: what has gone wrong so far, and a key that goes to the evidence."""
+
+from collections.abc import Generator, Hashable
+
+from textual.events import Key
+
+from backprop_engine.debugging.findings import Finding, findings
+from backprop_engine.render.lines import Line, Span, paragraph
+from backprop_engine.training.timeline import Timeline
+from backprop_tui.panes.layout import Layout
+from backprop_tui.panes.pane import CostlyPane, Drawing
+from backprop_tui.screen.app import StepperApp
+from backprop_tui.screen.tabs import Tab
+from backprop_tui.stepper.stepper import Stepper
+from backprop_tui.stepper.view import View
+
+# The tab where each kind shows best, and what to see there.
+_EVIDENCE = {
+    "overshoot": ("Gradient", "the update (x) lands further up than it set out (o)"),
+    "exploding": ("Gradient", "the gradient grows over time"),
+    "vanishing": ("Layers", "the gradient's bars shrink towards layer 1"),
+    "saturated": ("Layers", "the outputs pile up at the ends"),
+    "dead": ("Step", "from the next step on, this unit is off for every row"),
+    "identical": ("Matrices", "the units' columns of weights are equal"),
+    "overfitting": ("Curves", "from here the test loss climbs, while the training loss falls"),
+}
+_NOTHING = (
+    "Nothing has gone wrong so far. Train on with e or p, and look again.",
+    "This tab watches for overshoot, vanishing or exploding gradients, saturated or dead units, "
+    "units that stay identical, and overfitting.",
+)
+
+
+def _judged(view: View) -> tuple[Timeline, int]:
+    """The furthest step seen, so that the list stays while one goes back to the evidence."""
+    return view.run.timeline, max(view.step.number, view.run.timeline.reached - 1)
+
+
+class FindingsPane(CostlyPane):
+    title = "Findings"
+    takes_focus = True
+
+    def __init__(self) -> None:
+        self._found: list[Finding] = []
+        self._found_for: tuple[Timeline, int] | None = None
+        self._index = 0
+
+    def chosen(self, view: View) -> Finding | None:
+        is_of_this_branch = self._found_for and self._found_for[0] is view.run.timeline
+        return self._found[self._index] if self._found and is_of_this_branch else None
+
+    def depends_on(self, view: View) -> Hashable:
+        return _judged(view), self._index, view.names
+
+    def prepare(self, view: View, width: int, height: int) -> Generator[object, None, Drawing]:
+        if (judged := _judged(view)) != self._found_for:
+            self._found, self._found_for = (yield from findings(*judged)), judged
+            self._select(self._index)
+        self.hints = (("↑↓", "finding"), ("enter", "see the evidence")) if self._found else ()
+        blocks = [self._block(view, index, width) for index in range(len(self._found))]
+        blocks = blocks or [[*paragraph(text, width), []] for text in _NOTHING]
+        while self._index and sum(map(len, blocks[: self._index + 1])) > height:
+            blocks[next(place for place, block in enumerate(blocks) if block)] = []
+        lines = [line for block in blocks for line in block]
+        return Drawing(self.title, lines, f"{len(self._found)} up to step {judged[1]:,}")
+
+    def _block(self, view: View, index: int, width: int) -> list[Line]:
+        finding, is_chosen = self._found[index], index == self._index
+        title = f"{'▸' if is_chosen else ' '} {finding.title}"
+        look = f"  see {view.names.symbol(finding.quantity).text} in step {finding.step:,}"
+        lines = [[Span(title, "selected" if is_chosen else "strong", index), Span(look, "faint")]]
+        for text, role in ((finding.evidence, ""), (finding.advice, "good")):
+            lines += [[Span("  "), *line] for line in paragraph(text, min(width, 100) - 2, role)]
+        return [*lines, []]
+
+    def _select(self, index: int) -> None:
+        self._index = max(0, min(index, len(self._found) - 1))
+
+    def move(self, stepper: Stepper, across: int, down: int) -> None:
+        self._select(self._index + down)
+
+    def click(self, stepper: Stepper, item: int | None, column: int) -> None:
+        self._select(self._index if item is None else item)
+
+
+class FindingsTab(Tab):
+    def __init__(self) -> None:
+        self._pane = FindingsPane()
+
+    def layout(self, view: View, width: int, height: int) -> Layout:
+        return self._pane
+
+    def take_key(self, app: StepperApp, key: Key) -> bool:
+        finding = self._pane.chosen(app.stepper.view()) if key.key == "enter" else None
+        if finding:
+            app.player.stop()
+            tab, sight = _EVIDENCE[finding.kind]
+            quantity = finding.quantity.plain
+            if quantity.layer:
+                weight = quantity._replace(kind="W", source=1)
+                app.stepper.find(quantity if quantity.is_parameter else weight)
+            app.stepper.go(finding.step)
+            app.desk.show_tab(tab)
+            app.tell(f"{finding.title}: {sight}. f goes back to the findings.")
+        return finding is not None

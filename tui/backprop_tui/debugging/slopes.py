@@ -1,0 +1,95 @@
+"""One parameter's pictures: the loss along it, and its value and gradient over time."""
+
+from collections.abc import Generator, Hashable, Sequence
+
+from backprop_engine.debugging import probes
+from backprop_engine.render.lines import Line, Span
+from backprop_engine.text import number
+from backprop_tui.drawing.plot import Axis, Plot, legend
+from backprop_tui.panes.pane import CostlyPane, Drawing
+from backprop_tui.stepper.stepper import Stepper
+from backprop_tui.stepper.view import View
+
+_CLOSEST, _WIDEST = 2**20, 2**-6
+
+
+class ParameterPane(CostlyPane):
+    takes_focus = True
+    hints: Sequence[tuple[str, str]] = (("↑↓", "weight"), ("enter", "enlarge"))
+
+    def depends_on(self, view: View) -> Hashable:
+        return view.run.timeline, view.step.number, view.parameter, view.names
+
+    def move(self, stepper: Stepper, across: int, down: int) -> None:
+        stepper.move_parameter(down)
+
+
+class ZoomingPane(ParameterPane):
+    hints: Sequence[tuple[str, str]] = (*ParameterPane.hints, ("←→", "zoom"))
+    zoom = 1.0
+
+    def depends_on(self, view: View) -> Hashable:
+        return super().depends_on(view), self.zoom
+
+    def move(self, stepper: Stepper, across: int, down: int) -> None:
+        self.zoom = min(max(self.zoom * 2.0**across, _WIDEST), _CLOSEST)
+        super().move(stepper, across, down)
+
+
+class SlicePane(ZoomingPane):
+    title = "Loss along the weight"
+
+    def prepare(self, view: View, width: int, height: int) -> Generator[object, None, Drawing]:
+        cut = yield from probes.loss_along(view.step, view.parameter, zoom=self.zoom)
+        name = view.names.symbol(view.parameter).text
+        plot = Plot(width, height - 1, Axis.over([cut.values]), Axis.over([cut.losses], 0.1))
+        plot.curve(cut.values, cut.tangent, "negative", dashed=True)
+        plot.curve(cut.values, cut.losses, "positive")
+        plot.marks(cut.new_value, cut.new_loss, "x", "accent strong")
+        plot.marks(cut.value, cut.loss, "o", "strong")
+        # A planted mistake's gradient is not the curve's slope, and the picture shows it.
+        slope = "wrong slope" if view.step.mistakes else "slope"
+        entries = [
+            ("o now", "strong"),
+            ("x updated", "accent"),
+            (f"╌ {slope} {number(cut.gradient, 3)}", "negative"),
+        ]
+        lines = [*plot.lines(name), legend(entries)]
+        return Drawing(f"Loss along {name}", lines, view.names.place(view.parameter))
+
+
+class CoursePane(ParameterPane):
+    title = "Over time"
+    _plot: Plot | None = None
+
+    def depends_on(self, view: View) -> Hashable:
+        return super().depends_on(view), view.run.timeline.reached
+
+    def prepare(self, view: View, width: int, height: int) -> Generator[object, None, Drawing]:
+        timeline, now = view.run.timeline, view.step.number
+        course = yield from probes.over_time(
+            timeline, [view.parameter], max(now, timeline.reached - 1)
+        )
+        steps = Axis(1, max(float(course.steps[-1]), 2), counts=True)
+        # The two share the lower one's axis, and a line of its own names that one.
+        upper = (height - 2) // 2
+        lines: list[Line] = []
+        for values, rows, role in (
+            (course.values[:, 0], upper, "positive"),
+            (course.gradients[:, 0], height - 2 - upper, "negative"),
+        ):
+            plot = self._plot = Plot(width, rows + 1, steps, Axis.over([values], 0.05))
+            plot.upright(now, "accent")
+            if len(values) == course.steps[-1] <= width or role == "positive":
+                plot.curve(course.steps, values, role)
+            else:
+                plot.dots(course.steps, values, role)
+            lines += plot.lines("step")
+        gradient = view.step.value(view.parameter.derivative)
+        lines[upper] = [Span(f"Its gradient: now {number(gradient, 3)}", "negative")]
+        name, value = view.names.symbol(view.parameter).text, view.step.value(view.parameter)
+        return Drawing(f"{name} over time", lines, [Span(f"now {number(value, 3)}", "positive")])
+
+    def click(self, stepper: Stepper, item: int | None, column: int) -> None:
+        if self._plot:
+            stepper.go(round(self._plot.x_at(column)))
