@@ -15,6 +15,8 @@ from backprop_engine.network.quantity import Quantity
 from backprop_engine.network.sequence import Calculations
 from backprop_engine.training.run import Run
 
+_CONVENTION = {"flipped-sign", "gradient-ascent"}
+
 
 @dataclass(frozen=True, eq=False)
 class Diagnosis:
@@ -60,10 +62,11 @@ def diagnose_in(rehearsal: Rehearsal, answers: Iterable[Answer]) -> Report:
         sheet = Sheet(rehearsal, ordered, negated=True)
     report = _report(sheet)
     # Other mistakes can change signs too, and so disguise the convention or imitate it.
-    is_disguised = {"flipped-sign", "gradient-ascent"} <= {*report.mistakes}
-    if is_disguised or (sheet.negated and not report.correct and not report.sets):
+    if {*report.mistakes} >= _CONVENTION or (
+        sheet.negated and not report.correct and not report.sets
+    ):
         other = _report(Sheet(rehearsal, ordered, not sheet.negated))
-        if other.sets and (is_disguised or "gradient-ascent" not in other.mistakes):
+        if other.sets and not {*other.mistakes} >= _CONVENTION:
             return other
     return report
 

@@ -56,7 +56,8 @@ class Marker:
     def is_too_short(self) -> Mask:
         sheet = self.sheet
         rounds_to_it = np.abs(sheet.typed - sheet.exact) <= sheet.slack + sheet.noise
-        short = self.is_wrong & rounds_to_it
+        # A bare 0 is a claim, not a rounding.
+        short = self.is_wrong & rounds_to_it & ((sheet.typed != 0) | (sheet.slack < 0.5))
         # Such a claim is taken at its word, unless other answers are short of digits too.
         others: Mask = short & ~self.says_bias_stays
         return short if others.any() else others
@@ -113,8 +114,6 @@ class Marker:
         limit = np.where(
             is_padded, np.maximum(sheet.two_digit_slack, allowance), sheet.slack + allowance
         )
-        # Rounding to significant digits never gives zero.
-        limit[sheet.typed == 0] = 0
         moves = np.abs(expected - sheet.base) > sheet.noise
         is_old_value = np.abs(sheet.typed - sheet.base) < sheet.two_digit_slack + 1e-300
         hides_change = sheet.is_new & moves & is_old_value

@@ -14,9 +14,9 @@ from backprop_engine.coach.search import (
     possible_mistakes,
 )
 
-# How many sets may be expected to fit by luck, if the fit is to be believed. To overrule
-# "this is only rounding" takes much more.
-_LUCK = 0.5
+# A fit is believed if the sets tried × the chance of each is below this. That chance is a generous
+# guess, so the limit comes from measuring. To overrule "this is only rounding" takes much more.
+_LUCK = 2.0
 _LUCK_AGAINST_ROUNDING = 0.002
 _CHANCE_OF_ZERO = 0.05
 # An allowance for rounding is costly, so only a set that comes this near gets its own.
@@ -81,7 +81,7 @@ class Matcher:
             return Outcome(values, wrong)
 
         search = Search(self._options, outcome_of, sheet.arrays)
-        found = search.smallest_sets(MOST_TOGETHER if chance < _LUCK else 1)
+        found = search.smallest_sets(MOST_TOGETHER if chance < _LUCK / 10 else 1)
         if found and len(found[0]) > 1 and search.tried * chance > _LUCK:
             return []
         return sorted(found, key=lambda mistakes: round(distances.get(mistakes, 0), 6))

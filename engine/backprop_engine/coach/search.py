@@ -1,5 +1,6 @@
 """Finds the smallest sets of mistakes that give a student's numbers."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations, product
@@ -24,7 +25,7 @@ class Outcome(NamedTuple):
 
     # A number that changes when the result does.
     values: Array
-    # The result is not what these mistakes give.
+    # The result is not what these mistakes give. Once one is, others may go unnoticed.
     wrong: Mask
 
 
@@ -74,12 +75,18 @@ class Search:
             self._most = min(self._most, len(chosen))
         if len(chosen) >= self._most:
             return
-        settled = settled | (np.cumsum(wrong) == 0)
+        settled = (settled & ~wrong) | (np.cumsum(wrong) == 0)
         changes = self._changes(chosen, settled, range(len(self._options)))
         counts = sum(changes.values(), np.zeros(len(wrong)))
         if not counts[wrong.argmax()]:
             return
-        array = int(np.where(wrong & (counts > 0), counts, np.inf).argmin())
+        # The array that the fewest mistakes can change is the quickest to explain.
+        quickest = int(np.where(wrong & (counts > 0), counts, np.inf).argmin())
+        for array in dict.fromkeys([quickest, int(wrong.argmax())]):
+            if self._explain(array, chosen, settled.copy(), changes):
+                return
+
+    def _explain(self, array: int, chosen: Chosen, settled: Mask, changes: dict[int, Mask]) -> bool:
         alike = self._alike(chosen, changes, array)
         direct = {index for indices in alike.values() for index in indices}
         # Going back through updated weights lets mistakes in the update reach this array too.
@@ -88,7 +95,7 @@ class Search:
                 further = self._changes(chosen | {index}, settled, set(changes) - direct)
                 alike = self._alike(chosen | {index}, further, array) | alike
 
-        settled[array], size, largest = True, 0, MOST_TOGETHER
+        settled[array], size, largest = True, 0, math.inf
         while (size := size + 1) <= min(largest, self._most - len(chosen)):
             for keys in combinations(alike, size):
                 if len({name for name, _ in keys}) < size or self.tried > _MOST_TRIED:
@@ -99,23 +106,30 @@ class Search:
                 # In case this fits by luck, sets with one mistake more get their turn too.
                 largest = min(largest, size + 1)
                 for more in product(*(alike[key] for key in keys)):
-                    if not (self._wrong(chosen.union(more)) & settled).any():
+                    if not self._spoils(chosen, chosen.union(more), settled):
                         self._go_on(chosen.union(more), settled)
+        return largest < math.inf
 
     def _changes(self, chosen: Chosen, settled: Mask, among: Iterable[int]) -> dict[int, Mask]:
         """The arrays that each further mistake changes, unless it spoils one that is settled."""
-        names, before = {variant.name for variant in self._mistakes(chosen)}, self._outcome(chosen)
+        names = {variant.name for variant in self._mistakes(chosen)}
         changes, seen = {}, set()
         for index in sorted(among):
-            option = self._options[index]
-            if option.name in names or (self._wrong(chosen | {index}) & settled).any():
+            name, more = self._options[index].name, chosen | {index}
+            if name in names or self._spoils(chosen, more, settled):
                 continue
-            values = self._outcome(chosen | {index}).values
-            if (effect := (option.name, values.tobytes())) not in seen:
+            if (effect := (name, self._outcome(more).values.tobytes())) not in seen:
                 seen.add(effect)
-                is_same = np.abs(values - before.values) <= 1e-12 * np.abs(before.values)
-                changes[index] = self._by_array(~is_same)
+                changes[index] = self._changed(chosen, more)
         return changes
+
+    def _changed(self, chosen: Chosen, more: Chosen) -> Mask:
+        before, after = self._outcome(chosen).values, self._outcome(more).values
+        return self._by_array(~(np.abs(after - before) <= 1e-12 * np.abs(before)))
+
+    def _spoils(self, chosen: Chosen, more: Chosen, settled: Mask) -> bool:
+        wrong = self._wrong(more) & settled
+        return bool(wrong.any() and (wrong & self._changed(chosen, more)).any())
 
     def _alike(
         self, chosen: Chosen, changes: dict[int, Mask], array: int
