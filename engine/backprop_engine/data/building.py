@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from backprop_engine.arrays import Array, Indices
 from backprop_engine.data.columns import Column
-from backprop_engine.data.dataset import ColumnNote, Dataset, Decision, Reading
+from backprop_engine.data.dataset import ColumnNote, Dataset, Reading
 from backprop_engine.data.encoding import Encoding, Field, Scaling
 from backprop_engine.data.features import parse_feature
 from backprop_engine.data.splitting import split
@@ -22,7 +22,6 @@ def build(
     lesson: Lesson,
     table: Table,
     columns: Mapping[str, Column],
-    decisions: tuple[Decision, ...] = (),
     reasons: Mapping[str, str] | None = None,
 ) -> Dataset:
     """`reasons` say, by column, why the defaults left it out or made it categorical."""
@@ -58,7 +57,7 @@ def build(
         _note(column, used.get(name), name in targets, listed.get(name, ""))
         for name, column in columns.items()
     )
-    reading = Reading(notes, len(table) - len(rows), table.notes, decisions)
+    reading = Reading(notes, len(table) - len(rows), table.notes)
     return Dataset(x, y, raw, train, test, encoding, reading)
 
 

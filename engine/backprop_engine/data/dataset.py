@@ -35,6 +35,8 @@ class Reading(Struct, frozen=True):
     dropped: int = 0
     notes: tuple[str, ...] = ()
     decisions: tuple[Decision, ...] = ()
+    # The settings that the decisions were made under, as `Settings.as_typed` gives them.
+    given: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

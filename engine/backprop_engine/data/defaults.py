@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 
 from backprop_engine.data.building import build, complete_rows
 from backprop_engine.data.columns import Column, read_columns
@@ -89,7 +90,9 @@ def load_bare(table: Table, data: DataSpec, settings: Settings) -> tuple[Lesson,
     lesson = apply_settings(draft.document, replace(settings, target=None))
     kept = {name: f"kept, though {why}" for name, why in reasons.items() if name not in ignored}
     decisions = (*draft.decisions, _layers_decision(lesson, settings, draft))
-    return lesson, build(lesson, table, columns, decisions, reasons | kept)
+    dataset = build(lesson, table, columns, reasons | kept)
+    reading = structs.replace(dataset.reading, decisions=decisions, given=settings.as_typed())
+    return lesson, replace(dataset, reading=reading)
 
 
 def _choose_columns(
@@ -192,5 +195,5 @@ def _layers_decision(lesson: Lesson, settings: Settings, draft: _Draft) -> Decis
     )
     is_given = settings.hidden is not None or settings.activation is not None
     is_given = is_given or any(key.startswith("layers") for key in draft.given)
-    reason = "your setting" if is_given else "small enough to read; --hidden changes it"
+    reason = "your setting" if is_given else "small enough to read, large enough to learn"
     return Decision("layers", f"[{layers}]", reason)

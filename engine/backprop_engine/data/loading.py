@@ -22,9 +22,13 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".xlsx", ".xl
 _NO_SETTINGS = Settings()
 
 
+def is_table(source: str | Path) -> bool:
+    return Path(source).suffix.lower() in TABLE_SUFFIXES
+
+
 def load(source: str | Path, settings: Settings = _NO_SETTINGS) -> tuple[Lesson, Dataset]:
     """A built-in lesson's name, a lesson file, or a bare table, which gets careful defaults."""
-    if Path(source).suffix.lower() in TABLE_SUFFIXES:
+    if is_table(source):
         return _with_defaults({"file": _absolute(Path(), str(source))}, settings)
     lesson = read_lesson(source, settings)
     return lesson, build_dataset(lesson)

@@ -36,6 +36,18 @@ def lines(dataset: Dataset) -> list[str]:
 
 
 def _lines(dataset: Dataset) -> Iterator[str]:
+    yield from (*overview(dataset), "")
+    table = column_table(dataset)
+    width = min(max(len(row[0]) for row in table), 40)
+    for name, kind, missing, remark in table:
+        yield f"{name:<{width}}  {kind:<8}  {missing:>7}  {remark}".rstrip()
+    yield from ("", *inputs_and_outputs(dataset))
+    if dataset.reading.decisions:
+        yield from ("", "Decisions (change one with --set KEY=VALUE):")
+        yield from (f"  {decision}" for decision in dataset.reading.decisions)
+
+
+def overview(dataset: Dataset) -> Iterator[str]:
     encoding, reading = dataset.encoding, dataset.reading
     rows = f"Rows: {len(dataset.x):,} used"
     if len(dataset.test):
@@ -45,33 +57,30 @@ def _lines(dataset: Dataset) -> Iterator[str]:
     yield f"{rows}."
     yield f"Task: {encoding.task}."
     yield from reading.notes
-    yield ""
-    yield from _column_table(dataset)
-    yield ""
+
+
+def inputs_and_outputs(dataset: Dataset) -> Iterator[str]:
+    encoding = dataset.encoding
     for title, names, scaling in (
         ("Inputs", encoding.inputs, encoding.x_scaling),
         ("Outputs", encoding.targets, encoding.y_scaling),
     ):
         scaled = ", numbers scaled to mean 0 and spread 1" if scaling.mean else ""
         yield f"{title} ({len(names):,}{scaled}): {_some(names, 30)}"
-    if reading.decisions:
-        yield from ("", "Decisions (change one with --set KEY=VALUE):")
-        yield from (f"  {decision}" for decision in reading.decisions)
 
 
-def _column_table(dataset: Dataset) -> Iterator[str]:
+def column_table(dataset: Dataset, most: int | None = None) -> list[tuple[str, str, str, str]]:
+    """A row of headings, then each column's name, kind, count of missing cells, and a remark."""
     fields = dataset.encoding.input_fields + dataset.encoding.target_fields
     positions = {field.name: index for index, field in enumerate(fields)}
     table = [("Column", "Kind", "Missing", "")]
-    for note in dataset.reading.columns:
+    for note in dataset.reading.columns[:most]:
         remark = note.reason
         if note.kind != "ignored":
             index = positions[note.name]
             remark = _remark(note, fields[index], dataset, index)
         table.append((note.name, note.kind, f"{note.missing:,}", remark))
-    width = min(max(len(row[0]) for row in table), 40)
-    for name, kind, missing, remark in table:
-        yield f"{name:<{width}}  {kind:<8}  {missing:>7}  {remark}".rstrip()
+    return table
 
 
 def _remark(note: ColumnNote, field: Field, dataset: Dataset, index: int) -> str:

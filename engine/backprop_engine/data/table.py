@@ -41,6 +41,15 @@ class Table:
             return [cell.strip() for cell in column.split(BETWEEN)]
         return [cell_text(value) for value in column.tolist()]
 
+    def examples(self) -> list[str]:
+        """For each column, a few different cells from its top."""
+        tops = (
+            cells.split(BETWEEN, 50)[:50] if isinstance(cells, str) else map(cell_text, cells[:50])
+            for cells in self.columns
+        )
+        distinct = ([*dict.fromkeys(filter(None, map(str.strip, cells)))] for cells in tops)
+        return [", ".join(cells[:3]) + ", …" * (len(cells) > 3) for cells in distinct]
+
     def match(self, word: str) -> str | None:
         """The column so named, in any letter case and spacing."""
         if word in self.names:

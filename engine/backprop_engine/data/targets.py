@@ -15,9 +15,11 @@ from backprop_engine.maths.losses import LOSSES
 class TargetNeeded(InputError):
     """The target is never guessed. A screen can offer `columns` to choose from."""
 
-    def __init__(self, place: str, columns: Sequence[str]) -> None:
-        super().__init__(place, columns)
+    def __init__(self, place: str, columns: Sequence[str], examples: Sequence[str]) -> None:
+        super().__init__(place, columns, examples)
         self.columns = tuple(columns)
+        # Each column's first few values.
+        self.examples = tuple(examples)
 
     def __str__(self) -> str:
         listed = ", ".join(self.columns[:100]) + (", …" if len(self.columns) > 100 else "")
@@ -39,7 +41,7 @@ def target_names(data: DataSpec, table: Table) -> tuple[str, ...]:
     if data.generator and not data.targets:
         return table.names[-1:]
     if not any(data.targets):
-        raise TargetNeeded(table.place, table.names)
+        raise TargetNeeded(table.place, table.names, table.examples())
     return table.find("data.target", data.targets)
 
 

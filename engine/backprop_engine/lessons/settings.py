@@ -41,6 +41,14 @@ class Settings:
 
     def changes(self) -> list[Change]:
         """Every setting but `hidden` and `activation`, as a key's path and its value."""
+        return [_change(key, value) for key, value in self._pairs() if value is not None]
+
+    def as_typed(self) -> tuple[tuple[str, str], ...]:
+        """Every setting as text, under its dotted key, or as `hidden` or `activation`."""
+        pairs = [("hidden", self.hidden), ("activation", self.activation), *self._pairs()]
+        return tuple((key, typed_form(value)) for key, value in pairs if value is not None)
+
+    def _pairs(self) -> list[tuple[str, Any]]:
         pairs = [(key, getattr(self, name)) for name, key in _SHORT_FORMS.items()]
         for setting in self.set:
             key, equals, value = setting.partition("=")
@@ -50,7 +58,16 @@ class Settings:
                     "Write KEY=VALUE, as training.learning_rate=0.1."
                 )
             pairs.append((key.strip(), value.strip()))
-        return [_change(key, value) for key, value in pairs if value is not None]
+        return pairs
+
+
+def typed_form(value: object) -> str:
+    """A value as one would type it after KEY=."""
+    if isinstance(value, list | tuple):
+        return ",".join(map(typed_form, value))
+    if isinstance(value, bool | float):
+        return str(value).lower().removesuffix(".0")
+    return "" if value is None else str(value)
 
 
 def changed(lesson: Lesson, settings: Settings) -> Lesson:
