@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from backprop_engine.data.loading import TargetNeeded
 from backprop_engine.sources import Source
 from backprop_tui.commands.options import StepNumber, takes_source
 
@@ -48,7 +49,13 @@ def command(
     from backprop_tui.screen.launch import launch
     from backprop_tui.stepper.stepper import Stepper
 
-    stepper = Stepper(source.open())
+    try:
+        stepper = Stepper(source.open())
+    except TargetNeeded as asked:
+        from backprop_tui.setup.opening import ask_target
+
+        launch(None, on_start=partial(ask_target, source=source, asked=asked, step=step))
+        return
     if step:
         stepper.go(step)
     launch(stepper)

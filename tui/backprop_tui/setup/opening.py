@@ -1,0 +1,117 @@
+"""The actions that change what is open: pick a lesson, name a target, set up a network."""
+
+from concurrent.futures import wait
+from dataclasses import replace
+from pathlib import Path
+
+from backprop_engine.data.loading import TargetNeeded, is_table
+from backprop_engine.data.saving import save_lesson
+from backprop_engine.errors import InputError
+from backprop_engine.lessons import library
+from backprop_engine.sources import Source
+from backprop_engine.training.run import Run
+from backprop_tui.dialogs.chooser import Chooser, Entry
+from backprop_tui.dialogs.form import Field, Form
+from backprop_tui.drawing.fitting import clipped
+from backprop_tui.screen.app import StepperApp
+from backprop_tui.setup.background import Outcome, Waiting, in_background
+from backprop_tui.setup.draft import Values, typed_path, values_of_run, values_of_table
+from backprop_tui.setup.form import SetupForm
+from backprop_tui.setup.wording import in_form_terms, summary
+from backprop_tui.stepper.rights import Right
+from backprop_tui.stepper.stepper import Stepper
+
+# What is read within this many seconds opens without a word.
+_AT_ONCE = 0.2
+
+
+def pick_lesson(app: StepperApp) -> None:
+    entries = [
+        Entry(f"{name:<13}{library.title(name)}", name, library.about(name).replace("`", ""))
+        for name in library.names()
+    ]
+    app.ask(Chooser("Lessons", entries), lambda name: open_source(app, Source(name)))
+
+
+def open_file(app: StepperApp) -> None:
+    def read(typed: dict[str, str]) -> Source:
+        path = typed_path(typed["File"])
+        if not path.is_file():
+            raise InputError(f"There is no file {path.absolute()}. Check the path.")
+        return Source(str(path.absolute()))
+
+    field = Field("File", about="A table, a lesson file (.toml) or a saved run (.run).")
+    app.ask(Form("Open", [field], read), lambda source: open_source(app, source))
+
+
+def ask_target(app: StepperApp, source: Source, asked: TargetNeeded, step: int | None) -> None:
+    def chosen(column: str) -> None:
+        open_source(app, replace(source, settings=replace(source.settings, target=[column])), step)
+
+    about = "The other columns become its inputs. For several targets, start with --target A,B."
+    width = min(max(map(len, asked.columns)), 40)
+    entries = [
+        Entry(clipped(f"{name:<{width}}  {cells}", 72), name, about)
+        for name, cells in zip(asked.columns, asked.examples, strict=True)
+    ]
+    title = f"Which column of {Path(source.name).name} should the network predict?"
+    app.ask(Chooser(title, entries), chosen)
+
+
+def open_source(app: StepperApp, source: Source, step: int | None = None) -> None:
+    def opened(outcome: Outcome) -> None:
+        if isinstance(outcome, Run):
+            _start(app, outcome, step)
+        elif isinstance(outcome, TargetNeeded):
+            ask_target(app, source, outcome, step)
+        elif is_table(source.name):
+            # The form shows the problem, beside the settings that can mend it.
+            set_up(app, values_of_table(source))
+        else:
+            raise outcome
+
+    future = in_background(source.open)
+    if wait([future], _AT_ONCE).done:
+        opened(future.result())
+    else:
+        app.ask(Waiting(Path(source.name).name, future), opened)
+
+
+def set_up(app: StepperApp, values: Values | None = None) -> None:
+    present = app.stepper.run if app.has_stepper else None
+    may_use_files = Right.FILES in app.mode.rights
+    values = values or values_of_run(app.stepper.run, may_use_files)
+    form = SetupForm(values, present, may_use_files)
+    app.ask(form, lambda run: _start(app, run, saved_as=form.saved_as))
+
+
+def save_as_lesson(app: StepperApp) -> None:
+    def save(typed: dict[str, str]) -> Path:
+        path, run = typed_path(typed["File"]), app.stepper.run
+        try:
+            save_lesson(run.lesson, run.dataset, path, force=typed["Replace"] == "yes")
+        except InputError as error:
+            raise InputError(in_form_terms(error)) from error
+        return path
+
+    fields = [
+        Field("File", "lesson.toml", "Data, layers and training, as they are before step 1."),
+        Field(
+            "Replace", about="Whether to replace a file that exists.", choices={"no": "", "yes": ""}
+        ),
+    ]
+    app.ask(Form("Save as a lesson", fields, save), lambda path: app.tell(f"Saved {path}."))
+
+
+def _start(
+    app: StepperApp, run: Run, step: int | None = None, saved_as: Path | None = None
+) -> None:
+    app.open(Stepper(run))
+    if step:
+        app.stepper.go(step)
+    if saved_as:
+        app.tell(f"Saved {saved_as}. {summary(run)}.")
+    elif run.dataset.reading.decisions:
+        app.tell(f"{summary(run)}. The Data tab says why.")
+    elif run.lesson.about:
+        app.tell("Press a to read what to watch.")

@@ -1,0 +1,78 @@
+"""What the set-up form says about a run, a field or a problem."""
+
+import re
+from operator import attrgetter
+
+from backprop_engine.data.loading import TargetNeeded
+from backprop_engine.errors import InputError
+from backprop_engine.lessons.settings import typed_form
+from backprop_engine.training.run import Run
+from backprop_tui.setup.fields import COLUMN_FIELDS, FIELDS
+
+# The engine's messages speak of keys and options. These are the form's words for them.
+_TERMS = {
+    **{rf"(?<!--set ){re.escape(key)}\b": f.label for key, f in FIELDS.items() if "." in key},
+    "--hidden": "Hidden units",
+    "--activation": "Activation",
+    r"--task (\w+)": r"Task \1",
+    "add --force": "set Replace to yes",
+    "--set ": "More: ",
+}
+
+
+def in_force(run: Run) -> dict[str, str]:
+    """What each field comes to in this run."""
+    lesson, encoding = run.lesson, run.dataset.encoding
+    *hidden, output = lesson.layers
+    values = {key: attrgetter(key)(lesson) for key in FIELDS if "." in key} | {
+        "data.samples": len(run.dataset.x),
+        "data.target": [field.name for field in encoding.target_fields],
+        "data.task": encoding.task,
+        "seed": lesson.seed,
+        "hidden": [layer.units for layer in hidden] or 0,
+        "activation": list(dict.fromkeys(layer.activation for layer in hidden)),
+        "units": output.units,
+        "output": output.activation,
+        "init": "as given"
+        if any(each.weights for each in lesson.layers)
+        else lesson.layers[0].init,
+    }
+    return {key: typed_form(value) or "none" for key, value in values.items()}
+
+
+def explanation(key: str, value: str, run: Run | None) -> str:
+    """What a field is for, and why it has its default."""
+    field = FIELDS[key]
+    shown = value or (in_force(run).get(key, "") if run else "")
+    meaning = field.choices.get(shown)
+    text = f"{field.about} {shown}: {meaning}." if meaning else field.about
+    if run is None:
+        return text
+    reading = run.dataset.reading
+    if key in COLUMN_FIELDS:
+        return f"{text} Columns: {', '.join(note.name for note in reading.columns[:30])}"
+    reason = next((made.reason for made in reading.decisions if made.key == key), "")
+    return f"{text}\nWhy {shown}: {reason}." if reason and not value else text
+
+
+def summary(run: Run) -> str:
+    train, test = len(run.dataset.train), len(run.dataset.test)
+    rows = f"{train:,} row{'s' * (train > 1)} to train" + f", {test:,} to test" * bool(test)
+    return f"Network {'-'.join(map(str, run.shape.widths))}; {rows}"
+
+
+def in_form_terms(error: InputError, depth: int = 0) -> str:
+    """`depth` is the number of the output layer."""
+    if isinstance(error, TargetNeeded):
+        return f"Target: type the column to predict, one of {', '.join(error.columns[:30])}."
+    text = str(error).replace(f"layers.{depth}.units", "Output units")
+    text = text.replace(f"layers.{depth}.activation", "Output")
+    for pattern, words in _TERMS.items():
+        text = re.sub(pattern, words, text)
+    return text
+
+
+def field_at_fault(problem: str) -> str | None:
+    """The key of the field that a problem opens with."""
+    keys = (key for key, field in FIELDS.items() if re.match(rf"{field.label}\b", problem))
+    return next(keys, "path" if problem.startswith("Cannot read") else None)
