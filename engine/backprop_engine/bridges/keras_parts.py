@@ -18,8 +18,14 @@ import keras
 from keras import ops
 
 keras.config.set_floatx("{dtype}")
-"""
+keras.config.set_dtype_policy("{dtype}")
+{jax_x64}"""
 X64 = 'os.environ["KERAS_X64_MODE"] = "explicit_x64"  # Else float64 is dropped in silence.\n'
+JAX_X64 = """if keras.backend.backend() == "jax":
+    import jax
+
+    jax.config.update("jax_enable_x64", True)  # Else numbers such as 0.1 are rounded to float32.
+"""
 
 REVEAL = '''
 class Reveal(keras.optimizers.Optimizer):
@@ -64,6 +70,8 @@ LOSSES = {
         "ops.sum(ops.binary_crossentropy(y, output, from_logits=True), axis=1)",
     ),
 }
+# On TensorFlow, the gradient of Keras's own takes each row's targets to add up to 1.
+ANY_TARGETS = ("Crossentropy", "-ops.sum(y * ops.log_softmax(output), axis=1)")
 
 OPTIMIZER = '''
 class {name}(keras.optimizers.Optimizer):
@@ -77,7 +85,7 @@ class {name}(keras.optimizers.Optimizer):
 {update}
 '''
 _ROOT = "Keras's own adds epsilon under the root"
-_VELOCITY = "Keras's own keeps the rate inside the velocity, which matters once the rate changes."
+_VELOCITY = "Keras's SGD keeps the rate in the velocity, and may round the momentum to float32."
 _GATHER = "self.assign(v, {momentum} * v + gradient)\n"
 _DIVIDE = "self.assign_sub(variable, learning_rate * gradient / (ops.sqrt(s) + {epsilon}))"
 # Why it is needed, and its update.

@@ -3,19 +3,16 @@
 from collections.abc import Iterator
 from textwrap import indent
 
+import numpy as np
+
 from backprop_engine.bridges import keras_parts as parts
 from backprop_engine.bridges.script import Plan, spelt
 from backprop_engine.maths.optimizers import OPTIMIZERS
-from backprop_engine.training.edits import SetParameter, SetRate
+from backprop_engine.training.edits import SetParameter
 
 SAME_NAMES = ("sigmoid", "tanh", "relu", "elu", "softplus", "silu", "softmax")
 ACTIVATIONS = {name: f'"{name}"' for name in SAME_NAMES}
 ACTIVATIONS |= {"identity": "", "leaky_relu": "leaky_relu"}
-_OWN_OPTIMIZERS = {
-    "sgd": "keras.optimizers.SGD({rate!r})",
-    "momentum": "keras.optimizers.SGD({rate!r}, momentum={momentum})",
-    "nesterov": "keras.optimizers.SGD({rate!r}, momentum={momentum}, nesterov=True)",
-}
 _START = """
 for layer, weights, biases in zip(model.layers, WEIGHTS, BIASES):
     layer.set_weights([weights, np.array(biases)]{unless_absent})
@@ -47,12 +44,10 @@ def set_entry(variable, place, value):
 
 def script(plan: Plan) -> str:
     modes, training = {layer.bias for layer in plan.layers}, plan.training
-    changes_rate = any(isinstance(edit, SetRate) for edit in plan.edits)
-    own = {"sgd": _OWN_OPTIMIZERS["sgd"]} if changes_rate else _OWN_OPTIMIZERS
 
     def make_optimizer(name: str, rate: float) -> str:
-        call = own.get(name, name.capitalize() + "({rate!r})")
-        return f"model.compile({call.format(**plan.knobs(name, rate)._asdict())}, loss)"
+        kind = "keras.optimizers.SGD" if name == "sgd" else name.capitalize()
+        return f"model.compile({kind}({rate!r}), loss)"
 
     before, inside, after = plan.edit_lines(
         make_optimizer, "model.optimizer.learning_rate = {!r}".format, _set_parameter
@@ -89,7 +84,7 @@ def script(plan: Plan) -> str:
     ]
     helpers = [
         loss_class,
-        *(_optimizer_class(plan, name) for name in plan.optimizers if name not in own),
+        *(_optimizer_class(plan, name) for name in plan.optimizers if name != "sgd"),
         *_penalty(plan),
         parts.SHARED_BIAS * ("shared" in modes),
         parts.LEAKY_RELU * ("leaky_relu" in map(plan.activation, plan.layers)),
@@ -97,7 +92,10 @@ def script(plan: Plan) -> str:
         _SET * any(isinstance(edit, SetParameter) for edit in plan.edits),
         parts.REVEAL,
     ]
-    imports = parts.IMPORTS.format(x64=parts.X64 * (plan.dtype == "float64"), dtype=plan.dtype)
+    is_double = plan.dtype == "float64"
+    imports = parts.IMPORTS.format(
+        x64=parts.X64 * is_double, jax_x64=parts.JAX_X64 * is_double, dtype=plan.dtype
+    )
     if not any("ops." in helper for helper in helpers):
         imports = imports.replace("from keras import ops\n", "")
     return plan.whole("Keras 3", imports, list(filter(None, helpers)), main)
@@ -121,6 +119,10 @@ def _loss(plan: Plan) -> tuple[str, str]:
     name, row_loss = spelt(plan.training.loss, parts.LOSSES, "Keras")
     if plan.training.loss == "binary_cross_entropy" and plan.outputs == 1:
         name, row_loss = "BinaryCrossentropy", ""
+    elif plan.training.loss == "cross_entropy" and not np.allclose(
+        plan.run.dataset.y.sum(1), 1, 0, 1e-14
+    ):
+        name, row_loss = parts.ANY_TARGETS
     options = ["from_logits=True"] * (plan.takes_logits and not row_loss)
     options += ['reduction="sum"'] * (plan.training.reduction == "sum")
     call = f"{name}({', '.join(options)})"

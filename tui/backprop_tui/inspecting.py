@@ -1,0 +1,44 @@
+"""`backprop_tui.inspect`: the stepper on another library's model."""
+
+import os
+import sys
+from typing import Any, Unpack
+
+from backprop_engine.api.experiment import Experiment
+from backprop_engine.api.making import Options, from_model
+
+_HINT = (
+    "The stepper needs a terminal. To open this model there, save it with "
+    '`backprop_tui.inspect(...).save("model.run")`, and then type `backprop-tui model.run`.'
+)
+
+
+class _WithoutTerminal(Experiment):
+    def _repr_markdown_(self) -> str:
+        return f"{_HINT}\n\n{self.trace().text('markdown')}"
+
+
+def inspect(
+    model: Any, X: Any, y: Any, *, loss: Any = None, **options: Unpack[Options]
+) -> Experiment:
+    """Opens the stepper on a copy of a scikit-learn MLP, or of a PyTorch or Keras Sequential.
+
+    `X` and `y` are as the model gets them. `loss` is needed where the model has none of its own.
+    It returns the run where the stepper left it. With no terminal, it gives the worked step.
+    """
+    experiment = from_model(model, X, y, loss=loss, **options)
+    if _has_terminal():
+        from backprop_tui.screen.launch import launch
+        from backprop_tui.stepper.stepper import Stepper
+
+        launch(Stepper(experiment.run))
+        return experiment
+    # A notebook shows the result itself, as mathematics.
+    if "ipykernel" not in sys.modules:
+        print(f"{experiment.trace()}\n\n{_HINT}")
+    return _WithoutTerminal(experiment.run)
+
+
+def _has_terminal() -> bool:
+    streams = (sys.stdin, sys.stdout, sys.stderr)
+    return all(each and each.isatty() for each in streams) and os.environ.get("TERM") != "dumb"
