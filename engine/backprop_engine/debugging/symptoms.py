@@ -28,7 +28,7 @@ def vanishing(case: Case) -> Work[Finding | None]:
     return Finding(
         "vanishing",
         "Vanishing gradients",
-        f"Layer 1's gradients are about {number(first, 2)}, against {number(last, 2)} in layer "
+        f"Layer 1's gradients are about {number(first, 3)}, against {number(last, 3)} in layer "
         f"{len(case.layers)}. The chain rule takes a small factor from each layer, so the first "
         "layers barely learn.",
         f"Use {'tanh or relu' if has_sigmoids else 'larger starting weights'}, or fewer layers.",
@@ -51,8 +51,8 @@ def exploding(case: Case) -> Work[Finding | None]:
     if not now <= EXPLODING_RATIO * max(start, 1.0) and not case.loss < case.first_loss:
         step = yield from _first_step(has_exploded, case.step.number)
         evidence = (
-            f"The gradients were about {number(start, 2)} at step 1, and "
-            f"{number((yield from size_at(step)), 2)} by step {step:,}. Each large update makes "
+            f"The gradients were about {number(start, 3)} at step 1, and "
+            f"{number((yield from size_at(step)), 3)} by step {step:,}. Each large update makes "
             "the next gradient larger."
         )
         advice = "Lower the learning rate, or scale the data."
@@ -62,8 +62,8 @@ def exploding(case: Case) -> Work[Finding | None]:
     ):
         step = case.step.number
         evidence = (
-            f"Layer 1's gradients are about {number(case.layers[0].gradient, 2)}, against "
-            f"{number(case.layers[-1].gradient, 2)} in layer {len(case.layers)}. They grow on "
+            f"Layer 1's gradients are about {number(case.layers[0].gradient, 3)}, against "
+            f"{number(case.layers[-1].gradient, 3)} in layer {len(case.layers)}. They grow on "
             "the way back, so no one rate suits every layer."
         )
         advice = "Start from smaller weights, or scale the data."

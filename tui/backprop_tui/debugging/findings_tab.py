@@ -20,9 +20,9 @@ _EVIDENCE = {
     "exploding": ("Gradient", "the gradient grows over time"),
     "vanishing": ("Layers", "the gradient's bars shrink towards layer 1"),
     "saturated": ("Layers", "the outputs pile up at the ends"),
-    "dead": ("Step", "from the next step on, this unit is off for every row"),
+    "dead": ("Step", "this update turns the unit off for every row"),
     "identical": ("Matrices", "the units' columns of weights are equal"),
-    "overfitting": ("Curves", "from here the test loss climbs, while the training loss falls"),
+    "overfitting": ("Curves", "the test loss climbs from here, and the training loss falls"),
 }
 _NOTHING = (
     "Nothing has gone wrong so far. Train on with e or p, and look again.",
@@ -56,7 +56,7 @@ class FindingsPane(CostlyPane):
         if (judged := _judged(view)) != self._found_for:
             self._found, self._found_for = (yield from findings(*judged)), judged
             self._select(self._index)
-        self.hints = (("↑↓", "finding"), ("enter", "see the evidence")) if self._found else ()
+        self.hints = (("enter", "evidence"), ("↑↓", "choose")) if self._found else ()
         blocks = [self._block(view, index, width) for index in range(len(self._found))]
         blocks = blocks or [[*paragraph(text, width), []] for text in _NOTHING]
         while self._index and sum(map(len, blocks[: self._index + 1])) > height:
@@ -67,7 +67,8 @@ class FindingsPane(CostlyPane):
     def _block(self, view: View, index: int, width: int) -> list[Line]:
         finding, is_chosen = self._found[index], index == self._index
         title = f"{'▸' if is_chosen else ' '} {finding.title}"
-        look = f"  see {view.names.symbol(finding.quantity).text} in step {finding.step:,}"
+        symbol = view.names.symbol(finding.quantity).text
+        look = f"  {'enter goes to' if is_chosen else 'see'} {symbol} in step {finding.step:,}"
         lines = [[Span(title, "selected" if is_chosen else "strong", index), Span(look, "faint")]]
         for text, role in ((finding.evidence, ""), (finding.advice, "good")):
             lines += [[Span("  "), *line] for line in paragraph(text, min(width, 100) - 2, role)]
@@ -101,5 +102,5 @@ class FindingsTab(Tab):
                 app.stepper.find(quantity if quantity.is_parameter else weight)
             app.stepper.go(finding.step)
             app.desk.show_tab(tab)
-            app.tell(f"{finding.title}: {sight}. f goes back to the findings.")
+            app.tell(f"See how {sight}. f goes back.")
         return finding is not None

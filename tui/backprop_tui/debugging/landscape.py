@@ -15,7 +15,7 @@ from backprop_tui.panes.pane import Drawing
 from backprop_tui.panes.plane import axes_name, plane_plot
 from backprop_tui.stepper.view import View
 
-_SHADES = " ░▒▓█"
+_SHADES, _SIGNED_SHADES = " ░▒▓█", "=-. ░▒█"
 
 
 class SurfacePane(ZoomingPane):
@@ -48,15 +48,15 @@ class SurfacePane(ZoomingPane):
         is_flat = losses.min() == losses.max()
         if not is_flat:
             plot.marks(surface.across[low_column], surface.down[low_row], "+", "good strong")
-        plot.marks(*surface.path[0], "s", "accent strong")
-        plot.marks(*surface.path[-1], "o", "strong")
+        for (x, y), letter, role in zip(surface.path[[0, -1]], "so", ("accent", ""), strict=True):
+            plot.marks(x, y, letter, f"{role} strong")
         across, up = (view.names.symbol(parameter).text for parameter in pair)
         entries = [("s start", "accent"), ("o now", "strong")]
         entries.append(("flat: no slope" if is_flat else "+ lowest", "good"))
         lowest, highest = (number(float(loss), 3) for loss in (losses.min(), losses.max()))
         sample = predictions.sampling_note(surface.rows, len(run.dataset.train))
-        lines = [*plot.lines(f"{across} →  {up} ↑"), legend([*entries, (sample, "faint")])]
-        return Drawing(self.title, lines, f"{lowest} to {highest}")
+        lines = [*plot.lines(f"{lowest} to {highest}"), legend([*entries, (sample, "faint")])]
+        return Drawing(self.title, lines, f"{across} → {up} ↑")
 
 
 def _draw_contours(plot: Plot, losses: Array) -> None:
@@ -81,13 +81,18 @@ class ResponsePane(ParameterPane):
         outputs = yield from predictions.outputs(view, encoding.grid(*plot.grid()), layer)
         values = np.nan_to_num(outputs[:, unit - 1].astype(np.float64))
         low, high = float(values.min()), float(values.max())
-        shades = np.rint((values - low) / (high - low or 1) * (len(_SHADES) - 1))
+        shades = _SHADES
+        if low < 0 < high:
+            # Blank is 0 then, and each sign has letters of its own.
+            shades, high = _SIGNED_SHADES, max(high, -low)
+            low = -high
+        levels = np.rint((values - low) / (high - low or 1) * (len(shades) - 1))
         rows, columns = np.divmod(np.arange(len(values)), plot.canvas.width)
-        for level, letter in enumerate(_SHADES):
-            for role, has_sign in (("positive", values >= 0), ("negative", values < 0)):
-                cells = (shades == level) & has_sign
-                plot.canvas.marks(2 * columns[cells], 4 * rows[cells], letter, role)
-        scale = f"output {number(low, 3)} [{_SHADES}] {number(high, 3)}"
+        for level, letter in enumerate(shades):
+            cells = levels == level
+            role = "negative" if (values[cells] < 0).any() else "positive"
+            plot.canvas.marks(2 * columns[cells], 4 * rows[cells], letter, role)
+        scale = f"output {number(low, 3)} [{shades}] {number(high, 3)}"
         scale = scale if high > low else f"Its output is {number(low, 3)} everywhere."
         lines = [*plot.lines(axes_name(encoding)), legend([(scale, "")])]
         return Drawing(f"What {view.names.neuron(layer, unit)} responds to", lines)

@@ -59,7 +59,7 @@ class LayersPane(CostlyPane):
         for index in around(view.parameter.layer - 1, shape.depth, height - 1):
             layer, is_chosen = shape.layers[index], index + 1 == view.parameter.layer
             name = f"{'▸' if is_chosen else ' '}{index + 1} {layer.activation.name} ×{layer.units}"
-            bar = "█" * math.ceil(shares[index] * bar_width)
+            bar = "▆" * math.ceil(shares[index] * bar_width)
             spans = [
                 Span(f"{name:<{_NAME}.{_NAME}}", "selected" if is_chosen else ""),
                 Span(f"{fitted(sizes[index], _NUMBER, 2):>{_NUMBER}} "),

@@ -2,6 +2,8 @@
 
 from collections.abc import Generator, Hashable, Sequence
 
+import numpy as np
+
 from backprop_engine.debugging import probes
 from backprop_engine.render.lines import Line, Span
 from backprop_engine.text import number
@@ -43,17 +45,21 @@ class SlicePane(ZoomingPane):
         cut = yield from probes.loss_along(view.step, view.parameter, zoom=self.zoom)
         name = view.names.symbol(view.parameter).text
         plot = Plot(width, height - 1, Axis.over([cut.values]), Axis.over([cut.losses], 0.1))
-        plot.curve(cut.values, cut.tangent, "negative", dashed=True)
+        spaced = np.linspace(cut.values[0], cut.values[-1], plot.canvas.width * 2 // 3)
+        plot.dots(spaced, np.interp(spaced, cut.values, cut.tangent), "negative")
         plot.curve(cut.values, cut.losses, "positive")
         plot.marks(cut.new_value, cut.new_loss, "x", "accent strong")
         plot.marks(cut.value, cut.loss, "o", "strong")
         # A planted mistake's gradient is not the curve's slope, and the picture shows it.
         slope = "wrong slope" if view.step.mistakes else "slope"
+        change = cut.new_value - cut.value
         entries = [
             ("o now", "strong"),
-            ("x updated", "accent"),
-            (f"╌ {slope} {number(cut.gradient, 3)}", "negative"),
+            (f"x moved {'−' if change < 0 else '+'}{number(abs(change), 2)}", "accent"),
+            (f"· {slope} {number(cut.gradient, 3)}", "negative"),
         ]
+        if cut.losses.min() == cut.losses.max():
+            entries = [("Flat: no effect on this step's loss.", "")]
         lines = [*plot.lines(name), legend(entries)]
         return Drawing(f"Loss along {name}", lines, view.names.place(view.parameter))
 

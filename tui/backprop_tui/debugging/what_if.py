@@ -39,8 +39,7 @@ class _Question:
         self._weight = Field(
             names.symbol(parameter).text,
             number(step.value(parameter)),
-            f"The selected parameter, {names.place(parameter)}. Change one field or several: "
-            "training goes on in a new branch, and this one stays.",
+            f"The selected parameter, {names.place(parameter)}. Any change starts a new branch.",
         )
         self._rate = Field("Learning rate", number(step.update.knobs.rate), "From this step on.")
         self._optimizer = Field(
