@@ -1,0 +1,149 @@
+"""Practice: a step's numbers stay hidden until the student types them, one at a time."""
+
+import math
+import re
+from typing import Literal, NamedTuple
+
+from backprop_engine.coach.answers import Answer, answer
+from backprop_engine.coach.asking import asked
+from backprop_engine.coach.attempts import Question, Round, keep_rounds, rounds_in
+from backprop_engine.coach.diagnosis import diagnose_in
+from backprop_engine.coach.rehearsal import Rehearsal
+from backprop_engine.errors import DivergedError, InputError
+from backprop_engine.network.quantity import Quantity
+from backprop_engine.network.sequence import Calculations
+from backprop_engine.training.run import Run
+from backprop_engine.training.timeline import Divergence
+
+_MOST_TRIES_KEPT = 20
+_DECIMAL = re.compile(r"[0-9]*[.,][0-9]+(?:e-?[0-9]{1,2}\b)?")
+
+
+class Verdict(NamedTuple):
+    """It never holds the right value. A "short" answer needs more digits, and is no miss."""
+
+    outcome: Literal["right", "short", "miss", "shown"]
+    quantity: Quantity
+    typed: Answer | None = None
+    # Each set of mistakes that gives the typed value, the best first.
+    sets: tuple[list[str], ...] = ()
+
+
+class Practice:
+    """It goes on with the run's last round, unless that asks for other things or another step."""
+
+    def __init__(self, run: Run, step: int | None = None) -> None:
+        self.run = run
+        self.rounds = rounds_in(run.extras)
+        self._order = Calculations(run.shape)
+        usual = self.rounds[-1].step if self.rounds else run.lesson.practice.step
+        self._open(step or usual, afresh=False)
+
+    def start(self, step: int) -> None:
+        """Another round. Earlier ones stay on record."""
+        if self.current:
+            raise InputError(f"Finish step {self.step.number:,} first.")
+        self._open(step, afresh=True)
+
+    def _open(self, number: int, afresh: bool) -> None:
+        rehearsal = Rehearsal.of(self.run, number)
+        if broken := rehearsal.step.first_non_finite():
+            raise DivergedError(str(Divergence(number, broken)))
+        self.quantities = asked(self.run, number)
+        self._rehearsal, self.step = rehearsal, rehearsal.step
+        self.run.seek(number)
+        self.verdict: Verdict | None = None
+        names = list(map(str, self.quantities))
+        last = self.rounds and (self.round.step, [each.name for each in self.round.questions])
+        if afresh or last != (number, names):
+            self.rounds.append(Round(number, [Question(name) for name in names]))
+        self._changed()
+
+    @property
+    def round(self) -> Round:
+        return self.rounds[-1]
+
+    @property
+    def current(self) -> Quantity | None:
+        """What is asked for now. None once the step is done."""
+        return self._open_quantities[0] if self._open_quantities else None
+
+    @property
+    def question(self) -> Question:
+        if not self.current:
+            raise InputError("This step is done.")
+        return self.round.questions[self.quantities.index(self.current)]
+
+    def hides(self, quantity: Quantity) -> bool:
+        """All from the question on, and an earlier value that is the same as one yet to come."""
+        if not self.current or quantity.kind in ("x", "y", "W", "b"):
+            return False
+        position = self._order.position(quantity)
+        if position >= self._order.position(self.current):
+            return True
+        size = abs(self.step.value(quantity))
+        is_twin = any(math.isclose(size, secret, rel_tol=1e-6) for secret in self._secrets)
+        return is_twin and self._order[position] not in self.quantities
+
+    def censored(self, text: str) -> str:
+        """A lesson's own text may quote its results."""
+
+        def masked(found: re.Match[str]) -> str:
+            quoted = answer(self.quantities[0], found[0][:50])
+            is_near = any(abs(quoted.value - s) <= 2 * quoted.slack for s in self._secrets)
+            return "?" if is_near and quoted.value > 20 * quoted.slack else found[0]
+
+        return _DECIMAL.sub(masked, text)
+
+    def submit(self, typed: str) -> Verdict:
+        """Text that is not a number or arithmetic raises InputError, and is no attempt."""
+        question, quantity = self.question, self._open_quantities[0]
+        attempt = answer(quantity, typed)
+        # The student works from the right values so far, whatever they typed for them.
+        known = [
+            Answer(each, value, 1e-12 * abs(value), "")
+            for each in self.quantities[: self.quantities.index(quantity)][-20:]
+            for value in [self.step.value(each)]
+        ]
+        report = diagnose_in(self._rehearsal, [*known, attempt])
+        marked = report.marks[-1]
+        if marked.too_short:
+            self.verdict = Verdict("short", quantity, attempt)
+            return self.verdict
+        question.tries = [*question.tries[: _MOST_TRIES_KEPT - 1], attempt.text]
+        if marked.mark == "right":
+            question.outcome, self.verdict = "right", Verdict("right", quantity, attempt)
+        else:
+            question.mistakes = list(dict.fromkeys(question.mistakes + report.mistakes))
+            question.hinted |= len(question.tries) > 1
+            sets = tuple(filter(None, [report.mistakes, *report.alternatives]))
+            self.verdict = Verdict("miss", quantity, attempt, sets)
+        self._changed()
+        return self.verdict
+
+    def hint(self) -> None:
+        """A second miss brings the hint too."""
+        self.question.hinted = True
+        self._changed()
+
+    def reveal(self) -> None:
+        if not self.question.hinted:
+            raise InputError("Try the hint first.")
+        self.verdict = Verdict("shown", self._open_quantities[0])
+        self.question.outcome = "shown"
+        self._changed()
+
+    def again(self) -> list[tuple[Quantity, Question]]:
+        """What to practise again: all that took a second try, a hint or the answer."""
+        pairs = zip(self.quantities, self.round.questions, strict=True)
+        return [
+            (q, each)
+            for q, each in pairs
+            if each.outcome != "open" and not each.is_right_first_time
+        ]
+
+    def _changed(self) -> None:
+        pairs = zip(self.quantities, self.round.questions, strict=True)
+        self._open_quantities = [quantity for quantity, each in pairs if each.outcome == "open"]
+        self._secrets = {abs(self.step.value(each)) for each in self._open_quantities}
+        keep_rounds(self.run.extras, self.rounds)

@@ -1,0 +1,144 @@
+"""Practice in words: the question, what to work from, the hint, the verdict and the summary."""
+
+from collections.abc import Iterator
+
+from backprop_engine.coach.feedback import more_digits
+from backprop_engine.coach.practice import Practice
+from backprop_engine.explain.calculations import calculate
+from backprop_engine.explain.formulas import SLOT, Equation, Value
+from backprop_engine.explain.worked import Worked
+from backprop_engine.network.quantity import Quantity
+from backprop_engine.render.lines import Line, Span, equation_lines, paragraph, wrapped
+from backprop_engine.text import number, printable
+from backprop_engine.training.mistakes import MISTAKES
+
+_TOPICS = {
+    "z": "the net input of {neuron}",
+    "a": "the output of {neuron}, through its {activation}",
+    "loss": "the loss, {loss}",
+    "da": "how the loss ({loss}) changes with {neuron}'s output",
+    "dz": "how the loss changes with {neuron}'s net input, through its {activation}",
+    "dW": "the gradient of the weight {place}",
+    "db": "the gradient of the {place}",
+    "new_W": "the weight {place} after the update, by {optimizer}",
+    "new_b": "the {place} after the update, by {optimizer}",
+}
+
+
+def topic(work: Worked, quantity: Quantity) -> str:
+    is_parameter = quantity.plain.is_parameter
+    return _TOPICS[quantity.kind].format(
+        neuron=quantity.layer and work.names.neuron(quantity.layer, quantity.unit),
+        activation=work.shape.layer(quantity.layer).activation.name,
+        loss=work.loss.name,
+        place=is_parameter and work.names.place(quantity.plain),
+        optimizer=work.step.update.optimizer.name,
+    )
+
+
+def question_lines(practice: Practice, work: Worked, quantity: Quantity, width: int) -> list[Line]:
+    """The formula is the hint. Until then there are only the values that go into it."""
+    task = f"Work out {topic(work, quantity)}."
+    if (rows := len(work.step.rows)) > 1:
+        mean = "mean" if work.step.objective.averages_rows else "sum"
+        task += f" This is {work.row_name(0)}" * (quantity.kind[-1] in "za") or " It takes all rows"
+        task += f"; the loss is the {mean} over {rows:,} rows."
+    lines, equations = paragraph(task, width), _equations(practice, work, quantity)
+    unknown = {equation.result.symbol for equation in equations}
+    if practice.question.hinted:
+
+        def show(value: Value) -> str:
+            return "?" if value.symbol in unknown else str(value)
+
+        hints = [line for each in equations for line in equation_lines(each, width - 6, show)]
+        return lines + _labelled("Hint", hints)
+    given = {
+        f"{value.symbol.text} = {value}": None
+        for equation in equations
+        for value in _used(equation)
+        if value.symbol not in unknown and value.symbol.text != str(value)
+    }
+    listed = wrapped(",\u00a0 ".join(text.replace(" ", "\u00a0") for text in given), width - 6)
+    return lines + _labelled(
+        "Use", [[Span(text.replace("\u00a0", " "))] for text in listed if text]
+    )
+
+
+def verdict_lines(practice: Practice, work: Worked, width: int) -> list[Line]:
+    if not practice.verdict:
+        return []
+    outcome, quantity, typed, sets = practice.verdict
+    if not typed:
+        equation = calculate(work, quantity).result
+
+        def show(value: Value) -> str:
+            return "?" if value.quantity and practice.hides(value.quantity) else str(value)
+
+        return _labelled("Shown", equation_lines(equation, width - 6, show, with_symbols=False))
+    # Arithmetic is repeated as its result, so that the student sees what it came to.
+    yours = number(typed.value, 8)
+    if outcome == "right":
+        return paragraph(f"✓ Right: {quantity} = {work.value(quantity)}", width, "good")
+    if outcome == "short":
+        return paragraph(f"{yours} has too few digits. {more_digits(quantity)}", width, "warning")
+    if not sets:
+        text = f"✗ {yours} is not it, and no known mistake gives that. Check the arithmetic."
+        return paragraph(text, width, "warning")
+    names = " or ".join(" + ".join(each) for each in sets[:3])
+    lines = paragraph(
+        f"✗ {yours} is not it. You get that by the mistake {names}.", width, "warning"
+    )
+    return lines + [line for name in sets[0] for line in paragraph(MISTAKES[name].about, width)]
+
+
+def summary_lines(practice: Practice, work: Worked, width: int) -> list[Line]:
+    done, again = practice.round, practice.again()
+    text = f"{done.right_first_time} of {len(done.questions)} right first time"
+    text += f", {done.shown} shown." if done.shown else "."
+    lines = paragraph(text + ("" if again else " Nothing needs practising again."), width, "strong")
+    if again:
+        lines += [[], [Span("Practise again", "accent strong")]]
+    for quantity, question in again:
+        remarks = [*question.mistakes, *["shown"] * (question.outcome == "shown")]
+        text = topic(work, quantity) + f" ({printable(', '.join(remarks))})" * bool(remarks)
+        lines += _labelled(str(quantity), paragraph(text, width - 14), 14)
+    for name in filter(MISTAKES.__contains__, done.mistakes):
+        lines += [[], [Span(name, "warning")], *paragraph(MISTAKES[name].about, width)]
+    return lines
+
+
+def _equations(practice: Practice, work: Worked, quantity: Quantity) -> list[Equation]:
+    """Its formula last, after those of the values in it that the student must work out too."""
+    *workings, result = calculate(work, quantity).equations
+    by_symbol = {each.result.symbol: each for each in workings}
+    found = {result.result.symbol: result}
+    waiting = [result]
+    while waiting:
+        for value in _used(waiting.pop(0)):
+            if value.symbol in found:
+                continue
+            if value.symbol in by_symbol:
+                found[value.symbol] = by_symbol[value.symbol]
+            elif value.quantity and practice.hides(value.quantity) and _is_first_row(work, value):
+                *inner, own = calculate(work, value.quantity).equations
+                by_symbol |= {each.result.symbol: each for each in inner}
+                found[value.symbol] = own._replace(result=value)
+            else:
+                continue
+            waiting.append(found[value.symbol])
+    return list(found.values())[::-1]
+
+
+def _is_first_row(work: Worked, value: Value) -> bool:
+    return value.quantity is not None and value.number == work.step.value(value.quantity)
+
+
+def _used(equation: Equation) -> Iterator[Value]:
+    return (equation.formula.values[slot] for slot in SLOT.findall(equation.formula.template))
+
+
+def _labelled(label: str, lines: list[Line], indent: int = 6) -> list[Line]:
+    return [
+        [Span(("" if index else label).ljust(indent - 1) + " ", "faint"), *line]
+        for index, line in enumerate(lines)
+    ]
