@@ -27,7 +27,7 @@ class Chooser(Dialog[Answer]):
     def __init__(self, title: str, entries: Sequence[Entry[Answer]]) -> None:
         super().__init__(title)
         self._entries = self._shown = entries
-        self._typed = ""
+        self._typed, self._marked = "", 0
         self._list, self._about = OptionList(), Static(id="about")
         self._list.can_focus = False
 
@@ -50,7 +50,8 @@ class Chooser(Dialog[Answer]):
         self._shown = sorted(
             found, key=lambda entry: not entry.text.lower().startswith(typed.lower())
         )
-        self._list.set_options(as_text(entry.text) for entry in self._shown)
+        self._list.set_options(as_text(f"  {entry.text}") for entry in self._shown)
+        self._marked = 0
         self._list.highlighted = 0 if self._shown else None
 
     def action_move(self, rows: int) -> None:
@@ -60,8 +61,13 @@ class Chooser(Dialog[Answer]):
             )
 
     def on_option_list_option_highlighted(self) -> None:
-        if self._list.highlighted is not None:
-            self._about.update(as_text(self._shown[self._list.highlighted].about))
+        if (index := self._list.highlighted) is not None:
+            # The list itself can mark its choice only by colour.
+            for place, mark in ((self._marked, " "), (index, "▸")):
+                text = as_text(f"{mark} {self._shown[place].text}")
+                self._list.replace_option_prompt_at_index(place, text)
+            self._marked = index
+            self._about.update(as_text(self._shown[index].about))
 
     def on_input_submitted(self) -> None:
         if self._list.highlighted is not None:

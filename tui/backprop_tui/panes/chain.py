@@ -106,8 +106,29 @@ def _with_update(view: View, factors: list[Node], width: int, room: int) -> list
         for item, equation in enumerate(level.update, first)
         for line in equation_lines(equation, width, view.show)
     ]
+    if len(lines) + len(update) > room:
+        update = _folded_update(view, first, width, room - len(lines))
     gap: list[Line] = [[]] * (len(lines) + len(update) + 1 < room)
     return [*lines, *gap, *update]
+
+
+def _folded_update(view: View, first: int, width: int, room: int) -> list[Line]:
+    """The results share a line. The equation in hand, or else the last if it fits, follows."""
+    equations = dict(enumerate(view.level.update, first))
+    is_chosen = view.item_index in equations
+    shown = view.item_index if is_chosen else max(equations)
+    lines = equation_lines(equations[shown], width, view.show, with_symbols=is_chosen)
+    lines = [[span._replace(item=shown) for span in line] for line in lines]
+    if is_chosen or len(equations) == 1 or len(lines) < room:
+        del equations[shown]
+    else:
+        lines = []
+    folded: Line = []
+    for item, each in equations.items():
+        is_working = item < view.level.item_count - 1
+        result = view.show(each.result._replace(digits=3) if is_working else each.result)
+        folded += [Span(f"{each.result.symbol.text}={result}", item=item), Span("  ")]
+    return [*[folded] * bool(folded), *lines]
 
 
 def _title(view: View) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from backprop_engine.arrays import Array
+from backprop_engine.render.lines import plain
 from backprop_engine.text import number
 from backprop_engine.training.run import Run
 from backprop_engine.training.timeline import Timeline
@@ -70,17 +71,18 @@ class _Curves(CostlyPane):
         first = self.present(view) if not len(own[0].x) else float(own[0].x[0])
         last = max(self.present(view), first + 1, *(c.x[-1] for c in curves if len(c.x)))
         y_axis = Axis.over((y for _, y in points), may_be_log=self.may_be_log)
-        plot = self._plot = Plot(width, height, Axis(first, float(last), counts=True), y_axis)
+        title = self.title + ", log scale" * y_axis.is_log
+        key = legend(
+            [(f"{'╌' if c.dashed else '─'} {c.name}", c.role) for c in curves[::-1] if c.name]
+        )
+        above = [key] * (len(title) + len(plain(key)) + 6 > width)
+        x_axis = Axis(first, float(last), counts=True)
+        plot = self._plot = Plot(width, height - len(above), x_axis, y_axis)
         plot.upright(self.present(view), "accent")
         for curve, (x, y) in zip(curves, points, strict=True):
             plot.curve(x, y, curve.role, curve.dashed)
-        remarks = ["averaged"] * (len(points[-1][0]) < len(own[0].x)) + [
-            "log scale"
-        ] * y_axis.is_log
-        entries = [
-            (f"{'╌' if c.dashed else '─'} {c.name}", c.role) for c in reversed(curves) if c.name
-        ]
-        return Drawing(self.title, plot.lines(", ".join([self.x_name, *remarks])), legend(entries))
+        lines = plot.lines(self.x_name + ", averaged" * (len(points[-1][0]) < len(own[0].x)))
+        return Drawing(title, [*above, *lines], "" if above else key)
 
     def move(self, stepper: Stepper, across: int, down: int) -> None:
         if self._plot and across:

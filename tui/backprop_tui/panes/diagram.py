@@ -8,7 +8,7 @@ from backprop_engine.explain.names import output_of
 from backprop_engine.network.quantity import Quantity
 from backprop_tui.drawing.canvas import Canvas
 from backprop_tui.drawing.fitting import fitted, padded
-from backprop_tui.panes.diagram_layout import VALUE_WIDTH, Column, columns_of
+from backprop_tui.panes.diagram_layout import Column, columns_of
 from backprop_tui.panes.pane import Drawing, Pane
 from backprop_tui.panes.parameters import cell_text
 from backprop_tui.stepper.stepper import Stepper
@@ -16,7 +16,9 @@ from backprop_tui.stepper.view import View
 
 # Cells of a gap for each edge drawn in it. Denser than this, edges cannot be told apart.
 _CELLS_PER_EDGE = 12
-_FEWEST_EDGES = 15
+# Up to this many are always drawn, so that a textbook's network is shown whole.
+_FEW_EDGES = 15
+_THICK_FROM_GAP = 12
 
 
 class DiagramPane(Pane):
@@ -31,12 +33,13 @@ class DiagramPane(Pane):
             _draw_neurons(canvas, view, column)
         for pair in pairwise(columns):
             _label_edge(canvas, view, *pair)
-        notes = ["strongest edges"] if left_out else ["solid + dashed −"]
+        notes = ["strongest edges" if left_out else "solid +, dashed −"]
         if len(columns) <= shape.depth:
-            notes.insert(0, f"layers {columns[1].layer}–{columns[-1].layer} of {shape.depth}")
+            first, last = columns[1].layer, columns[-1].layer
+            shown = f"layers {first}–{last}" if last > first else f"layer {first}"
+            notes.insert(0, f"{shown} of {shape.depth}")
         title = "Errors going back" if _shows_errors(view) else "Network"
-        fits = len(title) + len(" · ".join(notes)) + 8 <= width
-        return Drawing(title, canvas.lines(), " · ".join(notes) if fits else notes[0])
+        return Drawing(title, canvas.lines(), " · ".join(notes))
 
     def move(self, stepper: Stepper, across: int, down: int) -> None:
         shape, old = stepper.run.shape, stepper.parameter
@@ -69,9 +72,11 @@ def _draw_neurons(canvas: Canvas, view: View, column: Column) -> None:
     for unit, name, row in zip(column.units, column.names, column.rows, strict=True):
         if layer:
             shown = Quantity("dz" if _shows_errors(view) else "a", layer, unit)
-            value = cell_text(view, shown, VALUE_WIDTH, 3)
+            value = cell_text(view, shown, column.value_width, 3)
         else:
-            value = fitted(view.work.value(output_of(0, unit), view.row).number, VALUE_WIDTH, 3)
+            value = fitted(
+                view.work.value(output_of(0, unit), view.row).number, column.value_width, 3
+            )
         is_lit = (spot.layer, spot.unit, spot.source) == (layer, unit, 0)
         is_lit |= spot.kind == "loss" and layer == shape.depth
         role = "accent selected" if is_lit else "strong" if _is_on_path(view, layer, unit) else ""
@@ -109,14 +114,16 @@ def _draw_edges(canvas: Canvas, view: View, below: Column, above: Column) -> int
         for i, source in enumerate(below.units)
         for j, unit in enumerate(above.units)
     ]
-    start, stop = 2 * (below.left + below.width), 2 * above.left - 3
-    most = max(_FEWEST_EDGES, (stop - start) // 2 * canvas.height // _CELLS_PER_EDGE)
+    start, stop = 2 * (below.left + below.width) + 1, 2 * above.left - 2
+    gap = (stop - start) // 2
+    most = max(gap * canvas.height // _CELLS_PER_EDGE, len(below.units), len(above.units))
+    most = len(edges) if len(edges) <= _FEW_EDGES else most
     groups: dict[tuple[int, str, bool], list[tuple[int, int, int, int]]] = {}
     for standing, strength, i, j in sorted(edges)[-most:]:
         is_negative = bool(weights[i, j] < 0)
         role = "negative" if is_negative else "positive"
         role = (role + " faint" * (strength < 0.33), "strong", "accent strong")[standing]
-        for thickness in range(1 if strength < 0.67 else 2):
+        for thickness in range(2 if strength > 0.67 and gap >= _THICK_FROM_GAP else 1):
             ends = (
                 start,
                 4 * below.rows[i] + 1 + thickness,

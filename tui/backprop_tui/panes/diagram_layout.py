@@ -1,5 +1,6 @@
 """Which layers and neurons the diagram shows, and where."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -7,8 +8,8 @@ from rich.cells import cell_len
 from backprop_tui.drawing.fitting import around, clipped
 from backprop_tui.stepper.view import View
 
-VALUE_WIDTH = 6
 _NARROWEST_GAP = 6
+_ROOMY = 50
 _LONGEST_LABEL = 14
 
 
@@ -19,6 +20,7 @@ class Column(NamedTuple):
     units: range
     names: list[str]
     rows: list[int]
+    value_width: int
     left: int = 0
 
     @property
@@ -27,7 +29,7 @@ class Column(NamedTuple):
 
     @property
     def width(self) -> int:
-        return self.name_width + 1 + VALUE_WIDTH
+        return self.name_width + 1 + self.value_width
 
 
 def columns_of(view: View, width: int, height: int) -> list[Column]:
@@ -36,23 +38,32 @@ def columns_of(view: View, width: int, height: int) -> list[Column]:
     centre = depth if spot.kind == "loss" and view.walked else view.parameter.layer
     if spot.kind != "loss" and (view.walked or view.level.opened):
         centre = max(spot.layer, 1)
-    layers = [centre - 1, centre]
-    columns = {layer: _column(view, layer, height) for layer in layers}
+    layers, value_width = [centre - 1, centre], 6 if width >= _ROOMY else 5
+    narrowest = max(_NARROWEST_GAP, width // 7)
+    columns = {layer: _column(view, layer, height, value_width) for layer in layers}
     for layer in (*range(centre + 1, depth + 1), *range(centre - 2, -1, -1)):
-        column = _column(view, layer, height)
-        if _gap([*columns.values(), column], width) < _NARROWEST_GAP:
+        column = _column(view, layer, height, value_width)
+        if _gap([*columns.values(), column], width) < narrowest:
             break
         columns[layer] = column
+    ordered = [column for _, column in sorted(columns.items())]
     if 0 in columns:
-        labels = [clipped(view.names.label(0, unit), _LONGEST_LABEL) for unit in columns[0].units]
-        labelled = {**columns, 0: columns[0]._replace(names=labels)}
-        columns = (
-            labelled if _gap(list(labelled.values()), width) >= 2 * _NARROWEST_GAP else columns
-        )
-    placed, left = [], 0
-    for _, column in sorted(columns.items()):
-        placed.append(column._replace(left=left))
-        left += column.width + _gap(list(columns.values()), width)
+        names = [view.names.label(0, unit) for unit in columns[0].units]
+        if names != columns[0].names:
+            labelled = columns[0]._replace(names=[f"{clipped(n, _LONGEST_LABEL)}:" for n in names])
+            if _gap([labelled, *ordered[1:]], width) >= 2 * _NARROWEST_GAP:
+                ordered[0] = labelled
+    return _spread(ordered, width)
+
+
+def _spread(columns: list[Column], width: int) -> list[Column]:
+    """A gap with more edges in it gets more of the room."""
+    needs = [(len(below.units) * len(above.units)) ** 0.4 for below, above in pairwise(columns)]
+    room = max(width - sum(column.width for column in columns), 0)
+    placed = columns[:1]
+    for column, need in zip(columns[1:], needs, strict=True):
+        gap = int(room * need / sum(needs))
+        placed.append(column._replace(left=placed[-1].left + placed[-1].width + gap))
     return placed
 
 
@@ -60,7 +71,7 @@ def _gap(columns: list[Column], width: int) -> int:
     return (width - sum(column.width for column in columns)) // (len(columns) - 1)
 
 
-def _column(view: View, layer: int, height: int) -> Column:
+def _column(view: View, layer: int, height: int, value_width: int) -> Column:
     count = view.step.shape.widths[layer]
     # Above a layer stands its activation; below one that is cut short, what is left out.
     top = 1 if layer else 0
@@ -74,7 +85,8 @@ def _column(view: View, layer: int, height: int) -> Column:
     first = top + (room - 1 - spacing * (len(shown) - 1)) // 2
     units = range(shown.start + 1, shown.stop + 1)
     names = [view.names.neuron(layer, unit) for unit in units]
-    return Column(layer, units, names, [first + spacing * place for place in range(len(units))])
+    rows = [first + spacing * place for place in range(len(units))]
+    return Column(layer, units, names, rows, value_width)
 
 
 def _focus(view: View, layer: int) -> int:

@@ -29,13 +29,13 @@ class Confusion(CostlyPane):
         names = [printable(name) for name in encoding.classes[: max(height - 2, 1)]]
         counts = np.zeros((len(names) + 1, len(names) + 1), np.intp)
         np.add.at(counts, (true.clip(max=len(names)), predicted.clip(max=len(names))), 1)
-        margin = min(max(6, *map(len, names)), width // 4)
+        margin = min(max(map(len, names)), width // 4)
         cell = max(min((width - margin) // len(names), 11), len(str(counts.max())) + 1)
         names = names[: max((width - margin) // cell, 1)]
         heads = "".join(clipped(name, cell - 1).rjust(cell) for name in names)
         lines: list[Line] = [
-            [Span(" " * (margin + 1) + "predicted →", "faint")],
-            [Span(padded("true ↓", margin) + heads, "faint")],
+            [Span("true ↓  predicted →", "faint")],
+            [Span(" " * margin + heads, "faint")],
         ]
         for row, name in enumerate(names):
             lines.append([Span(padded(name, margin), "faint")])

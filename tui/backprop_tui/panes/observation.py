@@ -20,7 +20,7 @@ class ObservationLine(Pane):
     def draw(self, view: View, width: int, height: int) -> Drawing:
         outcome = [
             span
-            for name, text in _outcome(view, 4, width // 5)
+            for name, text in _outcome(view, 4, width // 6)
             for span in (Span(f"  {name} ", "faint"), Span(text, "strong"))
         ]
         cells = " ".join(f"{name}={text}" for name, text in _cells(view, 4)[:40])
@@ -84,7 +84,8 @@ def _outcome(view: View, digits: int, room: int) -> list[tuple[str, str]]:
     if encoding.classes:
         target = clipped(printable(encoding.labels(y)[0]), room)
         chance = f" ({number(float(a.max() if a.size > 1 else a[0, 0]), 3)})"
-        prediction = clipped(printable(encoding.labels(a)[0]), room - len(chance)) + chance
+        prediction = clipped(printable(encoding.labels(a)[0]), room)
+        prediction += chance * (cell_len(prediction + chance) <= room)
     else:
         target, prediction = (
             clipped(", ".join(number(value, digits) for value in values[0, :12].tolist()), room)

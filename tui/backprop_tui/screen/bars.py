@@ -1,5 +1,6 @@
 """The lines around the panes: where the run is, the tabs, each pane's title, and the keys."""
 
+import re
 from collections.abc import Sequence
 
 from rich.cells import cell_len, set_cell_size
@@ -58,15 +59,23 @@ def tab_line(names: Sequence[str], chosen: int, width: int) -> Line:
 
 def title_line(drawing: Drawing, width: int, has_focus: bool) -> Line:
     title = clipped(drawing.title, width - 4)
-    note = [Span(drawing.note, "faint")] if isinstance(drawing.note, str) else drawing.note
     room = width - cell_len(title) - 4
-    note = cut(note, min(length(note), room - 2)) if length(note) and room > 8 else []
+    note = _note(drawing.note)
+    # Half a note could mislead, so parts go whole.
+    while note and length(note) > room - 2:
+        note = note[:-1]
     rule, role = ("━", "accent") if has_focus else ("─", "faint")
     line = [Span(f"{rule} ", role), Span(title, "accent strong" if has_focus else "strong")]
     line.append(
         Span(" " + rule * (room - length(note) + (0 if note else 1)) + " " * bool(note), role)
     )
     return [*line, *note]
+
+
+def _note(note: str | Line) -> Line:
+    if not isinstance(note, str):
+        return note
+    return [Span(part, "faint") for part in re.split("(?= · )", note) if part]
 
 
 def footer_line(hints: Sequence[Hint], lasting: Sequence[Hint], width: int) -> Line:

@@ -49,7 +49,10 @@ class FitTab(Tab):
         needed = len(encoding.classes) + 3
         if encoding.is_planar:
             return down(self._plane, Sized(min(needed, height // 3), across(*confusions)))
-        return down(*confusions) if 2 * needed <= height else across(*confusions)
+        if 2 * needed <= height or len(confusions) == 1:
+            return down(*confusions)
+        # There are more training rows, so their counts have more digits.
+        return across(Sized(width * 11 // 20, confusions[0]), confusions[1])
 
 
 class DataTab(Tab):
@@ -59,4 +62,5 @@ class DataTab(Tab):
 
     def layout(self, view: View, width: int, height: int) -> Layout:
         needed = view.step.shape.widths[0] + 5
-        return down(Sized(min(needed, height // 2), self._observation), self._reading)
+        most = max(height // 3, 7) if view.run.dataset.reading.decisions else height // 2
+        return down(Sized(min(needed, most), self._observation), self._reading)

@@ -7,6 +7,7 @@ from textual.theme import Theme
 
 # Middle tones, which can be read on white and on black.
 _BLUE, _ORANGE, _PINK, _GREEN = "color(33)", "color(166)", "color(164)", "color(35)"
+_GREY = "color(244)"
 _CLASSES = (_BLUE, _ORANGE, _GREEN, _PINK, "color(136)", "color(37)")
 _GROUNDS = (17, 52, 22, 53, 58, 23)
 _ROLES = {
@@ -53,4 +54,6 @@ THEME = Theme(
 @cache
 def style_of(roles: str) -> Style:
     """Where several roles set a colour, the last one holds."""
-    return Style.chain(Style(), *(Style.parse(_ROLES[role]) for role in roles.split()))
+    style = Style.chain(Style(), *(Style.parse(_ROLES[role]) for role in roles.split()))
+    # Several terminals cannot dim their own text colour.
+    return style + Style(color=_GREY, dim=False) if style.dim and not style.color else style
