@@ -9,6 +9,9 @@ def main() -> None:
     # This has to come before NumPy loads.
     for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM"):
         os.environ.setdefault(f"{library}_THREADS", "1")
+    # Textual reads these on import, and some of them load code, press keys or write files.
+    for name in [name for name in os.environ if name.startswith("TEXTUAL")]:
+        del os.environ[name]
     from backprop_tui.commands.dispatch import run
 
     sys.exit(run(sys.argv[1:]))

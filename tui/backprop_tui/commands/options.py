@@ -12,6 +12,8 @@ from backprop_engine.sources import Source
 
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Force = Annotated[bool, Option("--force", help="Replace a file that exists.")]
+Resume = Annotated[bool, Option("--resume", help="Go on from saved work: on SOURCE, or any.")]
+Ascii = Annotated[bool, Option("--ascii", help="Draw with ASCII characters only.")]
 StepNumber = Annotated[
     int | None,
     Option("--step", min=1, metavar="N", help="The update, from 1. A saved run has its own."),

@@ -1,13 +1,14 @@
 """`backprop-tui [SOURCE]`, which opens the stepper."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
 from typer import Exit, Option
 
-from backprop_engine.data.loading import TargetNeeded
+from backprop_engine.errors import InputError
 from backprop_engine.sources import Source
-from backprop_tui.commands.options import StepNumber, takes_source
+from backprop_tui.commands.options import Ascii, Resume, StepNumber, takes_source
 
 
 def _print_version(is_asked: bool) -> None:
@@ -18,15 +19,17 @@ def _print_version(is_asked: bool) -> None:
         raise Exit
 
 
-@partial(takes_source, default="onehot")
+@partial(takes_source, default=None)
 def command(
     source: Source,
     step: StepNumber = None,
+    resume: Resume = False,
+    ascii: Ascii = False,
     version: Annotated[
         bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """A debugger for backpropagation. Opens the stepper on SOURCE.
+    """A debugger for backpropagation. Opens the stepper on SOURCE, or else on onehot.
 
     \b
     Commands, each with its own --help:
@@ -46,16 +49,13 @@ def command(
       keys       Print a lab's authorized_keys lines
       class      Watch a lab
     """
-    from backprop_tui.screen.launch import launch
-    from backprop_tui.stepper.stepper import Stepper
+    from backprop_tui.screen.starting import start_screen
 
-    try:
-        stepper = Stepper(source.open())
-    except TargetNeeded as asked:
-        from backprop_tui.setup.opening import ask_target
+    if resume and step:
+        raise InputError("--resume goes on from the saved step. Leave out --step, and press g.")
+    works = None
+    if resume:
+        from backprop_tui.saving.starting import work_for
 
-        launch(None, on_start=partial(ask_target, source=source, asked=asked, step=step))
-        return
-    if step:
-        stepper.go(step)
-    launch(stepper)
+        works = work_for(source)
+    start_screen(replace(source, name=source.name or "onehot"), step, works, ascii)

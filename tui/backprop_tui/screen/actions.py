@@ -138,6 +138,7 @@ ACTIONS: dict[str, list[Action]] = {
             Right.REVEAL,
             pauses=False,
         ),
+        Action("Practise this step", ("P",), "practice.opening:practise_here", _SEARCH),
         Action("Next notation", ("n",), _next_notation, pauses=False),
     ],
     "Debug": [
@@ -166,6 +167,7 @@ ACTIONS: dict[str, list[Action]] = {
     ],
     "Lessons and files": [
         Action("Save the run", ("S",), "debugging.saving:ask", Right.FILES),
+        Action("Resume saved work", ("R",), "saving.resuming:offer_all", Right.OPEN | Right.FILES),
         Action("Lessons: open another", ("L",), "setup.opening:pick_lesson", Right.OPEN),
         Action("New network: data, layers, training", ("N",), "setup.opening:set_up", Right.OPEN),
         Action(
@@ -176,7 +178,9 @@ ACTIONS: dict[str, list[Action]] = {
     "The program": [
         Action("Palette of all actions", (":",), "dialogs.palette:open_palette"),
         Action("Help: keys and symbols", ("?",), "dialogs.help:open_help"),
-        Action("About this lesson", ("a",), "dialogs.help:open_about", hint=("a", "about")),
+        Action(
+            "About this lesson", ("a",), "dialogs.help:open_about", Right.REVEAL, ("a", "about")
+        ),
         Action("Quit", ("q",), lambda app: app.exit()),
     ],
 }

@@ -6,11 +6,12 @@ from typing import TypeVar
 
 import numpy as np
 from textual import events
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.screen import Screen
 
 from backprop_engine.errors import DivergedError, InputError
 from backprop_engine.render.lines import Span
+from backprop_tui.saving.autosave import Autosave
 from backprop_tui.screen.actions import Action
 from backprop_tui.screen.board import Board
 from backprop_tui.screen.desk import Desk, loaded
@@ -23,11 +24,12 @@ from backprop_tui.screen.player import Player
 from backprop_tui.screen.styles import THEME
 from backprop_tui.stepper.rights import Right
 from backprop_tui.stepper.stepper import Stepper
+from backprop_tui.terminal.app import TerminalApp
 
 Answer = TypeVar("Answer")
 
 
-class StepperApp(App[None]):
+class StepperApp(TerminalApp):
     """Without a stepper, `on_start` must open a dialog that leads to `open`."""
 
     desk: Desk
@@ -52,6 +54,8 @@ class StepperApp(App[None]):
         self.notice = Span("")
         # Each is called after anything may have changed.
         self.watchers: list[Callable[[], None]] = []
+        # It follows nothing until `launch` sets it to work.
+        self.autosave = Autosave()
         self._stepper, self._on_start = stepper, on_start
         self._set_mode(mode or Mode())
 

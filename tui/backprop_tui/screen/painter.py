@@ -49,7 +49,8 @@ class Painter:
             return
         app, (width, height) = self._app, self._app.size
         rows = [*app.desk.rows(), []]
-        rows[0] = bars.status_line(view, width, app.mode.label)
+        label = "NOT SAVED" if app.autosave.problem else app.mode.label
+        rows[0] = bars.status_line(view, width, label)
         rows[TAB_ROW] = bars.tab_line([tab.name for tab in app.desk.entries], app.desk.index, width)
         bottom = self._bottom(view, width)[: height // 3]
         rows[-len(bottom) :] = bottom

@@ -82,7 +82,13 @@ def set_up(app: StepperApp, values: Values | None = None) -> None:
     may_use_files = Right.FILES in app.mode.rights
     values = values or values_of_run(app.stepper.run, may_use_files)
     form = SetupForm(values, present, may_use_files)
-    app.ask(form, lambda run: _start(app, run, saved_as=form.saved_as))
+
+    def start(run: Run) -> None:
+        app.open(Stepper(run))
+        app.autosave.built = app.stepper
+        app.tell(f"Saved {form.saved_as}. " * bool(form.saved_as) + f"{summary(run)}.")
+
+    app.ask(form, start)
 
 
 def save_as_lesson(app: StepperApp) -> None:
@@ -103,15 +109,11 @@ def save_as_lesson(app: StepperApp) -> None:
     app.ask(Form("Save as a lesson", fields, save), lambda path: app.tell(f"Saved {path}."))
 
 
-def _start(
-    app: StepperApp, run: Run, step: int | None = None, saved_as: Path | None = None
-) -> None:
+def _start(app: StepperApp, run: Run, step: int | None) -> None:
     app.open(Stepper(run))
     if step:
         app.stepper.go(step)
-    if saved_as:
-        app.tell(f"Saved {saved_as}. {summary(run)}.")
-    elif run.dataset.reading.decisions:
+    if run.dataset.reading.decisions:
         app.tell(f"{summary(run)}. The Data tab says why.")
     elif run.lesson.about:
         app.tell("Press a to read what to watch.")

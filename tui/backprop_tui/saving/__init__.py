@@ -1,0 +1,1 @@
+"""Work is saved as the student goes, and can be resumed."""

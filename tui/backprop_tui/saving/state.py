@@ -1,0 +1,55 @@
+"""What a stepper has beyond its run, as JSON values and back."""
+
+from contextlib import suppress
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+from backprop_engine.explain.notations import NOTATIONS
+from backprop_engine.network.naming import parse_quantity
+from backprop_engine.storage.layout import Count, Positive
+from backprop_engine.training.run import Run
+from backprop_tui.stepper.stepper import Stepper
+
+KEY = "stepper"
+
+
+class Chosen(msgspec.Struct, frozen=True):
+    row: Count
+    parameter: str
+    trail: Annotated[tuple[Count, ...], Meta(min_length=1)]
+    walk: Count | None
+    by_gradient: bool
+    notation: str
+    # The step and row that it was still training towards.
+    destination: tuple[Positive, Count] | None
+
+
+def chosen_in(stepper: Stepper) -> Chosen:
+    return Chosen(
+        int(stepper.row),
+        str(stepper.parameter),
+        tuple(map(int, stepper.trail)),
+        None if stepper.walk is None else int(stepper.walk),
+        stepper.by_gradient,
+        stepper.names.notation.name,
+        stepper.destination and (int(stepper.destination.step), int(stepper.destination.row)),
+    )
+
+
+def restored(run: Run, saved: Any) -> Stepper:
+    """A selection that makes no sense is left out, since the run matters more."""
+    stepper = Stepper(run)
+    with suppress(ValueError, msgspec.ValidationError):
+        chosen = msgspec.convert(saved, Chosen)
+        if (parameter := parse_quantity(chosen.parameter, run.shape)).is_parameter:
+            stepper.parameter, stepper.trail = parameter, chosen.trail
+        stepper.row, stepper.by_gradient = chosen.row, chosen.by_gradient
+        if chosen.walk is not None and chosen.walk < len(stepper.calculations):
+            stepper.walk = chosen.walk
+        if chosen.notation in NOTATIONS:
+            stepper.set_notation(chosen.notation)
+        if chosen.destination:
+            stepper.go(*chosen.destination)
+    return stepper

@@ -1,0 +1,1 @@
+"""What real terminals need: few glyphs or colours, slow links, and sudden ends."""

@@ -1,0 +1,64 @@
+"""What this terminal can do, as far as its streams and variables tell."""
+
+import os
+import re
+import sys
+
+from backprop_engine.errors import InputError
+
+_DUMB = ("dumb", "unknown")
+_FEW_GLYPHS = re.compile(r"(screen\.)?linux.*|vt[0-9]+.*|ansi|cons25|dumb|unknown")
+_NO_COLOURS = re.compile(r"vt[0-9]+.*|.*-(m|mono)")
+
+
+def is_dumb() -> bool:
+    return os.environ.get("TERM") in _DUMB
+
+
+def display() -> int | None:
+    """The descriptor to draw on, if there is a terminal to draw on and to read keys from."""
+    return next(filter(os.isatty, (1, 2)), None) if os.isatty(0) else None
+
+
+def require_terminal() -> None:
+    if display() is None:
+        raise InputError(
+            "There is no terminal here. `backprop-tui trace SOURCE` prints a step, and "
+            "`backprop-tui --plain` reads commands from a pipe. Over SSH, use `ssh -t`."
+        )
+
+
+def require_screen() -> None:
+    require_terminal()
+    if is_dumb():
+        raise InputError(
+            f"A terminal with TERM={os.environ['TERM']} cannot show this screen. "
+            "Use another terminal, `backprop-tui --plain` or `backprop-tui trace SOURCE`."
+        )
+
+
+def lacks_colour() -> bool:
+    return bool(os.environ.get("NO_COLOR") or _NO_COLOURS.fullmatch(os.environ.get("TERM", "")))
+
+
+def lacks_glyphs() -> bool:
+    return locale_lacks_glyphs() or bool(_FEW_GLYPHS.fullmatch(os.environ.get("TERM", "")))
+
+
+def locale_lacks_glyphs() -> bool:
+    """Goes by the variables' text, since the host may not have the locale that they name."""
+    everything, characters, language = (os.environ.get(n) for n in ("LC_ALL", "LC_CTYPE", "LANG"))
+    # Where the locale is C or missing, Python sets this by itself and turns its UTF-8 mode on.
+    if sys.flags.utf8_mode and characters in ("C.UTF-8", "C.utf8", "UTF-8"):
+        characters = None
+    name = everything or characters or language or "UTF-8"
+    return "utf8" not in name.lower().replace("-", "")
+
+
+def size() -> tuple[int, int]:
+    """A serial line, or a terminal that has gone, does not know its own."""
+    try:
+        columns, lines = os.get_terminal_size(display() or 1)
+    except OSError:
+        columns = lines = 0
+    return columns or 80, lines or 24
