@@ -111,6 +111,16 @@ def test_each_rows_command_opens_the_run_that_was_ranked(cli, tmp_path, options)
         assert json.loads(trained.out)["history"][-1]["loss"] == row["runs"][0]["loss"]
 
 
+def test_the_rows_of_a_saved_runs_sweep_open_from_files(cli):
+    cli("train xor --epochs 3 --save a.run")
+    line = "sweep a.run --vary hidden=2,3 --epochs 5 --jobs 1"
+    assert "add --runs" in cli(line).out
+    for row in json.loads(cli(f"{line} --runs rows --json").out)["rows"]:
+        trained = cli(row["command"].replace("backprop-tui", "train --json", 1))
+        assert json.loads(trained.out)["history"][-1]["loss"] == row["score"]
+    assert "--force" in cli(f"{line} --runs rows", status=2).err
+
+
 def test_a_diverged_run_is_a_result_and_the_csv_is_not_replaced(cli, tmp_path):
     line = "sweep high-rate --vary lr=1e100,0.1 --jobs 1 --out s.csv"
     assert "Row 2 diverged: loss at step 3" in cli(line).out

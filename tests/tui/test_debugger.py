@@ -128,7 +128,7 @@ def test_enter_goes_to_a_findings_evidence_and_the_list_stays():
 
 def test_a_marked_weight_is_the_surfaces_second_axis_and_enter_enlarges():
     text = text_after(app_on("onehot"), "end", "m", "home", "tab", "enter")
-    assert "θ1 → b_o1 ↑" in text and "Loss along" not in text
+    assert "b_o1 ↑" in text and "Loss along" not in text
 
 
 def test_a_neurons_response_follows_its_weights():

@@ -92,7 +92,7 @@ def document(sweep: Sweep, commands: Sequence[str]) -> dict[str, object]:
                 "score": row.mean(sweep.score),
                 "spread": row.spread(sweep.score),
                 "diverged": row.diverged,
-                "command": command,
+                "command": commands[rank - 1] if commands else None,
                 "runs": [
                     {
                         "seed": each.seed,
@@ -103,6 +103,6 @@ def document(sweep: Sweep, commands: Sequence[str]) -> dict[str, object]:
                     for each in row.outcomes
                 ],
             }
-            for rank, (row, command) in enumerate(zip(sweep.ranked(), commands, strict=True), 1)
+            for rank, row in enumerate(sweep.ranked(), 1)
         ],
     }

@@ -29,7 +29,7 @@ def resume(path: Path, settings: Settings) -> Run:
             raise InputError(
                 f"{key:.60} cannot change in a saved run: its steps so far depend on the lesson. "
                 "Use --lr, --optimizer or training.epochs, or start anew from "
-                f"`backprop-tui export {path} --to lesson --out new.toml`."
+                f"`backprop-tui export {path} --to lesson --step 1 --out new.toml`."
             )
     lesson, present = changed(run.lesson, settings), run.step.update
     training = lesson.training

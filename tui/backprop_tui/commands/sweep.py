@@ -15,8 +15,10 @@ from backprop_engine import files
 from backprop_engine.debugging import grid, rankings
 from backprop_engine.debugging.scoring import aligned
 from backprop_engine.debugging.sweep import Row, Sweep
+from backprop_engine.errors import InputError
 from backprop_engine.lessons.reading import to_document
 from backprop_engine.sources import Source
+from backprop_engine.storage.saving import save_run
 from backprop_tui.commands.dispatch import PROGRAM
 from backprop_tui.commands.options import Force, Json, takes_source
 from backprop_tui.commands.output import note, show, show_json
@@ -37,6 +39,9 @@ def command(
     out: Annotated[
         Path | None, Option("--out", "--csv", metavar="FILE.csv", help="Write each run's scores.")
     ] = None,
+    runs: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Save each row there as a run, at step 1.")
+    ] = None,
     force: Force = False,
     json: Json = False,
 ) -> None:
@@ -47,14 +52,21 @@ def command(
         changes = (*source.settings.set, f"training.epochs={epochs}")
         source = replace(source, settings=replace(source.settings, set=changes))
     sweep = Sweep(source.open(), vary, seeds)
+    paths = _places(runs, len(sweep.rows), force) if runs else []
     _train(sweep, jobs)
     if out and sweep.done:
         files.write_text(out, rankings.csv_text(sweep), force=force)
-    commands = [_command(source, row) for row in sweep.ranked()]
+    commands = []
+    for row, path in zip(sweep.ranked(), paths, strict=False):
+        save_run(row.open(), path, force=force)
+        commands.append(shlex.join([PROGRAM, str(path)]))
+    # A saved run's past cannot change, so no settings lead from it to a row.
+    if not runs and not source.is_saved_run:
+        commands = [_command(source, row) for row in sweep.ranked()]
     if json:
         show_json(rankings.document(sweep, commands))
     elif sweep.done:
-        show(_lines(sweep, source, commands))
+        show(_lines(sweep, commands))
     if out and sweep.done:
         note(f"Wrote {out}.")
     if sweep.done < sweep.total:
@@ -78,7 +90,7 @@ def _train(sweep: Sweep, jobs: int | None) -> None:
             pass
 
 
-def _lines(sweep: Sweep, source: Source, commands: list[str]) -> Iterator[str]:
+def _lines(sweep: Sweep, commands: list[str]) -> Iterator[str]:
     yield from sweep.notes()
     yield ""
     header, *rows = rankings.table(sweep)
@@ -89,16 +101,24 @@ def _lines(sweep: Sweep, source: Source, commands: list[str]) -> Iterator[str]:
     for rank, row in enumerate(sweep.ranked(), 1):
         if row.diverged:
             yield f"Row {rank} diverged: {row.diverged} is not finite."
-    yield from ("", "To open a row in the stepper, with all its training rows:")
-    if source.is_saved_run:
-        export = ["export", source.name, "--to", "lesson", "--out", _lesson_name(source)]
-        yield f"first  {shlex.join([PROGRAM, *export])}"
-    yield from (f"{rank:>5}  {command}" for rank, command in enumerate(commands, 1))
+    yield ""
+    if commands:
+        yield "To open a row in the stepper, with all its training rows:"
+        yield from (f"{rank:>5}  {command}" for rank, command in enumerate(commands, 1))
+    else:
+        yield "To open these rows in the stepper, add --runs FOLDER."
 
 
-def _lesson_name(source: Source) -> str:
-    """A saved run's past cannot change, so its rows open from a copy of its lesson."""
-    return str(Path(source.name).with_suffix(".toml")) if source.is_saved_run else source.name
+def _places(folder: Path, count: int, force: bool) -> list[Path]:
+    """A file for each rank. They are checked before the training, which may be long."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make {folder}: {error.strerror}. Name another folder.") from error
+    paths = [folder / f"rank-{rank}.run" for rank in range(1, count + 1)]
+    for path in paths:
+        files.refuse_unwritable(path, force)
+    return paths
 
 
 def _command(source: Source, row: Row) -> str:
@@ -115,7 +135,7 @@ def _command(source: Source, row: Row) -> str:
         keys.intersection(grid.LAYER_FORMS) and any(each.startswith("layers") for each in changes)
     ):
         changes.append(f"layers={_inline_layers(row)}")
-    words = [PROGRAM, _lesson_name(source)]
+    words = [PROGRAM, source.name]
     for name, value in forms.items():
         words += [] if value is None else [f"--{name.replace('_', '-')}", str(value)]
     return shlex.join([*words, *(word for change in changes for word in ("--set", change))])

@@ -52,11 +52,12 @@ class SurfacePane(ZoomingPane):
             plot.marks(x, y, letter, f"{role} strong")
         across, up = (view.names.symbol(parameter).text for parameter in pair)
         entries = [("s start", "accent"), ("o now", "strong")]
-        entries.append(("flat: no slope" if is_flat else "+ lowest", "good"))
-        lowest, highest = (number(float(loss), 3) for loss in (losses.min(), losses.max()))
+        entries.append(
+            ("flat: no slope" if is_flat else f"+ lowest {number(losses.min(), 3)}", "good")
+        )
         sample = predictions.sampling_note(surface.rows, len(run.dataset.train))
-        lines = [*plot.lines(f"{lowest} to {highest}"), legend([*entries, (sample, "faint")])]
-        return Drawing(self.title, lines, f"{across} → {up} ↑")
+        lines = [*plot.lines(across), legend([*entries, (sample, "faint")])]
+        return Drawing(self.title, lines, f"{up} ↑")
 
 
 def _draw_contours(plot: Plot, losses: Array) -> None:
