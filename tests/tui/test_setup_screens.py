@@ -133,6 +133,7 @@ def test_the_form_gives_reasons_and_keeps_what_was_typed_through_an_error():
         await press(pilot, "enter")
         shown = dialog_text(pilot.app)
         assert "Rate must be a number" in shown and "id,site" in shown
+        assert "Seed*" in shown and "Epochs*" not in shown
         await press(pilot, *"0.5", "enter")
         run = pilot.app.stepper.run
         assert run.dataset.encoding.inputs == ("age", "depth [/m]")
@@ -170,9 +171,9 @@ def test_the_form_saves_a_lesson_and_replaces_a_file_only_when_told():
 
 def test_the_palette_saves_a_lesson_and_opens_a_file():
     async def script(pilot):
-        await press(pilot, ":", *"as a lesson file", "enter", "enter")
+        await press(pilot, ":", *"as file", "enter", "enter")
         assert Source("lesson.toml").open().lesson == pilot.app.stepper.run.lesson
-        await press(pilot, ":", *"open a table", "enter", *"plots.csv", "enter")
+        await press(pilot, ":", *"table,", "enter", *"plots.csv", "enter")
         assert "Which column of plots.csv" in dialog_text(pilot.app)
 
     drive(app_on(), script)
@@ -192,8 +193,8 @@ def test_the_data_tab_shows_each_decision_with_its_reason():
     async def script(pilot):
         await press(pilot, DATA_TAB)
         pages = main_text(pilot.app)
-        for _ in range(30):
-            await pilot.press("down")
+        for _ in range(3):
+            await pilot.press("pagedown")
             pages += main_text(pilot.app)
         for decision in pilot.app.stepper.run.dataset.reading.decisions:
             assert decision.key in pages and decision.reason[:25] in pages

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.suggester import SuggestFromList
@@ -37,7 +38,7 @@ class _TextOrDefault(Input):
 class Row(Horizontal):
     def __init__(self, field: Field, value: str, choices: Sequence[str], label_width: int) -> None:
         super().__init__(classes="field")
-        self.field, self._label = field, field.label.ljust(label_width)
+        self.field, self._label, self._label_width = field, Label(), label_width
         self.editor: _ChoiceOrDefault | Input
         if choices:
             self.editor = _ChoiceOrDefault(choices, value)
@@ -47,8 +48,16 @@ class Row(Horizontal):
             self.editor.cursor_blink = False
 
     def compose(self) -> ComposeResult:
-        yield Label(self._label)
+        self._mark()
+        yield self._label
         yield self.editor
+
+    @on(Input.Changed)
+    @on(Choice.Changed)
+    def _mark(self) -> None:
+        # Not every terminal can dim.
+        is_own = bool(self.value) and self.field.key != "source"
+        self._label.update((self.field.label + "*" * is_own).ljust(self._label_width + 1))
 
     @property
     def value(self) -> str:

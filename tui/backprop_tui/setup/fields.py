@@ -50,7 +50,11 @@ _LEFT = {
         Field("data.noise", "Noise", "How far points stray, such as 0.1.", sources=(*GENERATORS,)),
         Field("data.target", "Target", "The column to predict, or several with commas."),
         Field("data.task", "Task", "Predict a number, or a class.", _plain(*get_args(Task))),
-        Field("data.ignore", "Leave out", "Not used. → edits the list; [] keeps them all."),
+        Field(
+            "data.ignore",
+            "Leave out",
+            "Columns not to use. → edits the list, and [] keeps them all.",
+        ),
         Field("data.categorical", "Categories", "Columns whose numbers are only labels."),
         Field("data.features", "Features", "Extra inputs, such as x1^2, x1*x2, sin(x1)."),
         Field(

@@ -29,14 +29,15 @@ _NEED_FILES = ("more", "save", "replace")
 
 
 class SetupForm(Dialog[Run]):
-    DEFAULT_CSS = """
+    CSS = """
     SetupForm #frame { height: 100%; max-height: 26; }
     SetupForm #frame #groups { height: 1fr; }
     SetupForm .column { width: 1fr; }
-    SetupForm .column:first-of-type { padding-right: 1; }
+    SetupForm .column:first-of-type { width: 47%; padding-right: 1; }
     SetupForm #frame .heading { text-style: bold underline; }
     SetupForm #frame .field Label { margin-right: 1; }
     SetupForm #frame Input > .input--suggestion { color: $foreground; text-style: dim; }
+    SetupForm #frame Choice { text-wrap: nowrap; text-overflow: ellipsis; }
     SetupForm #frame #help { min-height: 2; max-height: 3; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -48,7 +49,7 @@ class SetupForm(Dialog[Run]):
     keys = "↑↓ field  tab group  ←→ choice  enter start  esc cancel"
 
     def __init__(self, values: Values, present: Run | None, may_use_files: bool) -> None:
-        super().__init__("Set up a network (dim values are defaults)")
+        super().__init__("Set up a network (* is your choice; the rest are defaults)")
         self.saved_as: Path | None = None
         self._present, self._may_use_files = present, may_use_files
         self._rows: dict[str, Row] = {}
@@ -103,6 +104,7 @@ class SetupForm(Dialog[Run]):
             self._remembered[self._source], self._source = self._values, source
             for key in _OF_THE_SOURCE:
                 self._rows[key].set_value(self._remembered.get(source, {}).get(key, ""))
+            for key in self._values:
                 self._rows[key].set_default("")
         for key, row in self._rows.items():
             if key != "replace":
@@ -143,6 +145,7 @@ class SetupForm(Dialog[Run]):
         """One reading at a time: the newest values take the place of any that were waiting."""
         while (values := self._values) != self._tried:
             self._status.update("Reading…")
+            self._status.display = True
             self._tried = values
             future = in_background(partial(make_run, values, self._present))
             self._outcome = await asyncio.wrap_future(future)
