@@ -180,3 +180,18 @@ def test_adam_evens_out_what_sgd_cannot():
     np.testing.assert_allclose(np.abs(start("adam").step.array("new_W", 1)), 0.05, rtol=1e-5)
     np.testing.assert_allclose(trained("adam").parameters[:2], [3, 0.5], rtol=0.03)
     assert trained("adam", optimizer="sgd").parameters[0] < 1.5
+
+
+def test_saturated_units_learn_only_from_scaled_inputs():
+    before, run = start("saturated").step, trained("saturated")
+    assert np.median(np.abs(before.array("z", 1))) > 10
+    assert np.median(1 - before.array("a", 1) ** 2) < 1e-6
+    assert curve(run, "accuracy")[-1] < 0.7
+    assert final("saturated", "accuracy", set=["data.scale=standard"]) > 0.95
+
+
+def test_moons_with_mistakes_still_looks_like_learning():
+    run = trained("moons-bugs")
+    assert len(run.lesson.training.mistakes) == 4
+    assert curve(run, "loss")[-1] < curve(run, "loss")[0]
+    assert 0.82 <= curve(run, "accuracy")[-1] <= 0.88
