@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from backprop_engine.coach.answers import Answer, answer
 from backprop_engine.coach.asking import asked
 from backprop_engine.coach.attempts import Question, Round, keep_rounds, rounds_in
-from backprop_engine.coach.diagnosis import diagnose_in
+from backprop_engine.coach.diagnosis import Report, diagnose_in
 from backprop_engine.coach.rehearsal import Rehearsal
 from backprop_engine.errors import DivergedError, InputError
 from backprop_engine.network.quantity import Quantity
@@ -16,6 +16,10 @@ from backprop_engine.training.run import Run
 from backprop_engine.training.timeline import Divergence
 
 _MOST_TRIES_KEPT = 20
+_MOST_KNOWN = 20
+# How closely the student may have copied an earlier value.
+_CARRIED = 0.002
+_AT_THE_LOSS = ("flipped-sign", "factor-two", "batch-scale")
 _DECIMAL = re.compile(r"[0-9]*[.,][0-9]+(?:e-?[0-9]{1,2}\b)?")
 
 
@@ -36,8 +40,8 @@ class Practice:
         self.run = run
         self.rounds = rounds_in(run.extras)
         self._order = Calculations(run.shape)
-        usual = self.rounds[-1].step if self.rounds else run.lesson.practice.step
-        self._open(step or usual, afresh=False)
+        usual = run.position if run.position > 1 else run.lesson.practice.step
+        self._open(step or (self.round.step if self.rounds else usual), afresh=False)
 
     def start(self, step: int) -> None:
         """Another round. Earlier ones stay on record."""
@@ -75,15 +79,16 @@ class Practice:
         return self.round.questions[self.quantities.index(self.current)]
 
     def hides(self, quantity: Quantity) -> bool:
-        """All from the question on, and an earlier value that is the same as one yet to come."""
+        """All from the question's array on, and an earlier value that equals one yet to come."""
         if not self.current or quantity.kind in ("x", "y", "W", "b"):
             return False
         position = self._order.position(quantity)
-        if position >= self._order.position(self.current):
+        if position in self._answered:
+            return False
+        if quantity[:2] == self.current[:2] or position > self._order.position(self.current):
             return True
         size = abs(self.step.value(quantity))
-        is_twin = any(math.isclose(size, secret, rel_tol=1e-6) for secret in self._secrets)
-        return is_twin and self._order[position] not in self.quantities
+        return any(math.isclose(size, secret, rel_tol=1e-6) for secret in self._secrets)
 
     def censored(self, text: str) -> str:
         """A lesson's own text may quote its results."""
@@ -99,13 +104,7 @@ class Practice:
         """Text that is not a number or arithmetic raises InputError, and is no attempt."""
         question, quantity = self.question, self._open_quantities[0]
         attempt = answer(quantity, typed)
-        # The student works from the right values so far, whatever they typed for them.
-        known = [
-            Answer(each, value, 1e-12 * abs(value), "")
-            for each in self.quantities[: self.quantities.index(quantity)][-20:]
-            for value in [self.step.value(each)]
-        ]
-        report = diagnose_in(self._rehearsal, [*known, attempt])
+        report = self._diagnose(attempt)
         marked = report.marks[-1]
         if marked.too_short:
             self.verdict = Verdict("short", quantity, attempt)
@@ -120,6 +119,18 @@ class Practice:
             self.verdict = Verdict("miss", quantity, attempt, sets)
         self._changed()
         return self.verdict
+
+    def _diagnose(self, attempt: Answer) -> Report:
+        """The student works from the right values so far, whatever they first typed for them."""
+        earlier = self.quantities[: self.quantities.index(attempt.quantity)]
+        values = {each: self.step.value(each) for each in earlier[-_MOST_KNOWN:]}
+        known = [Answer(each, value, _CARRIED * abs(value), "") for each, value in values.items()]
+        report = diagnose_in(self._rehearsal, [*known, attempt])
+        if report.correct or report.sets or not known:
+            return report
+        # Or they have begun again from the loss.
+        alone = diagnose_in(self._rehearsal, [attempt])
+        return alone if len(alone.mistakes) == 1 and alone.mistakes[0] in _AT_THE_LOSS else report
 
     def hint(self) -> None:
         """A second miss brings the hint too."""
@@ -145,5 +156,8 @@ class Practice:
     def _changed(self) -> None:
         pairs = zip(self.quantities, self.round.questions, strict=True)
         self._open_quantities = [quantity for quantity, each in pairs if each.outcome == "open"]
+        self._answered = set(
+            map(self._order.position, {*self.quantities} - {*self._open_quantities})
+        )
         self._secrets = {abs(self.step.value(each)) for each in self._open_quantities}
         keep_rounds(self.run.extras, self.rounds)

@@ -15,8 +15,8 @@ from backprop_engine.training.mistakes import MISTAKES
 _TOPICS = {
     "z": "the net input of {neuron}",
     "a": "the output of {neuron}, through its {activation}",
-    "loss": "the loss, {loss}",
-    "da": "how the loss ({loss}) changes with {neuron}'s output",
+    "loss": "the loss",
+    "da": "how the loss changes with {neuron}'s output",
     "dz": "how the loss changes with {neuron}'s net input, through its {activation}",
     "dW": "the gradient of the weight {place}",
     "db": "the gradient of the {place}",
@@ -30,7 +30,6 @@ def topic(work: Worked, quantity: Quantity) -> str:
     return _TOPICS[quantity.kind].format(
         neuron=quantity.layer and work.names.neuron(quantity.layer, quantity.unit),
         activation=work.shape.layer(quantity.layer).activation.name,
-        loss=work.loss.name,
         place=is_parameter and work.names.place(quantity.plain),
         optimizer=work.step.update.optimizer.name,
     )
@@ -39,10 +38,15 @@ def topic(work: Worked, quantity: Quantity) -> str:
 def question_lines(practice: Practice, work: Worked, quantity: Quantity, width: int) -> list[Line]:
     """The formula is the hint. Until then there are only the values that go into it."""
     task = f"Work out {topic(work, quantity)}."
-    if (rows := len(work.step.rows)) > 1:
-        mean = "mean" if work.step.objective.averages_rows else "sum"
-        task += f" This is {work.row_name(0)}" * (quantity.kind[-1] in "za") or " It takes all rows"
-        task += f"; the loss is the {mean} over {rows:,} rows."
+    rows, is_of_a_row = len(work.step.rows), quantity.kind[-1] in "za"
+    if rows > 1:
+        task += f" Take {work.row_name(0)}." if is_of_a_row else f" It takes all {rows:,} rows."
+    starts_back = quantity.kind in ("da", "dz") and quantity.layer == work.shape.depth
+    if quantity.kind == "loss" or starts_back:
+        joined = "averaged" if work.step.objective.averages_rows else "summed"
+        task += (
+            f" The loss is {work.loss.about}" + f", {joined} over {rows:,} rows" * (rows > 1) + "."
+        )
     lines, equations = paragraph(task, width), _equations(practice, work, quantity)
     unknown = {equation.result.symbol for equation in equations}
     if practice.question.hinted:

@@ -1,6 +1,6 @@
 """The help, and the lesson's own text."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from rich.console import Group
 from rich.table import Table
@@ -31,13 +31,13 @@ def _section(heading: str, rows: Iterable[tuple[str, str]]) -> list[Text | Table
     return [Text(f"\n{heading}", "bold underline"), table]
 
 
-def open_about(app: StepperApp) -> None:
+def open_about(app: StepperApp, censored: Callable[[str], str] = str) -> None:
     from rich.markdown import Markdown
 
     from backprop_engine.render.givens import network_sentence
 
     lesson = app.stepper.run.lesson
     # Without links, nothing in a lesson can start a browser or send the terminal a command.
-    about = Markdown("\n".join(map(printable, lesson.about.splitlines())), hyperlinks=False)
+    about = Markdown("\n".join(map(printable, censored(lesson.about).splitlines())), hyperlinks=False)
     facts = "\n".join(["", network_sentence(app.stepper.view().work), "", lesson.credit])
     app.ask(Reader(lesson.title or "This lesson", Static(about), Static(as_text(facts))))

@@ -138,6 +138,10 @@ class StepperApp(TerminalApp):
     def on_mount(self) -> None:
         self.perform(lambda: self._on_start and self._on_start(self))
 
+    def on_paste(self, paste: events.Paste) -> None:
+        if self.has_stepper and len(self.screen_stack) == 1:
+            self.perform(lambda: self.desk.tab.take_text(paste.text))
+
     def on_board_resized(self) -> None:
         self.painter.paint()
 

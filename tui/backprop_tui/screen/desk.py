@@ -45,7 +45,8 @@ class Desk:
     @property
     def tab(self) -> Tab:
         if self.index not in self._tabs:
-            self._tabs[self.index] = loaded(self.entries[self.index].maker)()
+            maker = self.entries[self.index].maker
+            self._tabs[self.index] = loaded(maker)() if isinstance(maker, str) else maker()
         return self._tabs[self.index]
 
     def show_tab(self, name: str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from backprop_tui.panes.layout import Layout
@@ -27,11 +28,14 @@ class Tab:
         """True if the tab has used the key, which then starts no action."""
         return False
 
+    def take_text(self, text: str) -> None:
+        """Text that is pasted."""
+
 
 class TabEntry(NamedTuple):
     name: str
-    # "module:class", below backprop_tui.
-    maker: str
+    # A function, or the name of a class as "module:class", below backprop_tui.
+    maker: str | Callable[[], Tab]
     about: str
 
 

@@ -1,0 +1,1 @@
+"""Practice on screen: the stepper with its numbers hidden until they are typed."""

@@ -1,0 +1,77 @@
+"""Puts the app into practice, and lets it out again once the step is done."""
+
+from collections.abc import Callable
+
+from backprop_engine.coach.attempts import rounds_in
+from backprop_engine.coach.practice import Practice
+from backprop_engine.errors import InputError
+from backprop_tui.practice.tab import PracticeTab
+from backprop_tui.screen.actions import Action
+from backprop_tui.screen.app import StepperApp
+from backprop_tui.screen.mode import Mode
+from backprop_tui.screen.tabs import TabEntry
+from backprop_tui.stepper.rights import NO_RIGHTS
+from backprop_tui.stepper.stepper import Stepper
+
+
+def practice_mode(stepper: Stepper, usual: Mode | None = None, step: int | None = None) -> Mode:
+    """Hides the stepper's numbers. `usual` is the mode that a finished step unlocks."""
+    unlocked = usual or Mode()
+    practice = Practice(stepper.run, step)
+    tab = PracticeTab(practice, stepper)
+
+    def then_follow(change: Callable[[], None]) -> Callable[[StepperApp], None]:
+        def act(app: StepperApp) -> None:
+            change()
+            tab.follow()
+
+        return act
+
+    def view_all(app: StepperApp) -> None:
+        if practice.current:
+            raise InputError(f"Finish step {practice.step.number:,} first.")
+        stepper.hides = lambda quantity: False
+        app.open(stepper, unlocked)
+        app.tell("Every number and step is open. P practises the step that you are at.")
+
+    def about(app: StepperApp) -> None:
+        from backprop_tui.dialogs.help import open_about
+
+        open_about(app, practice.censored)
+
+    again = then_follow(lambda: practice.start(practice.step.number))
+    onward = then_follow(lambda: practice.start(practice.step.number + 1))
+    actions = [
+        Action("Check the typed answer", ("enter",), lambda app: tab.submit()),
+        Action("Hint: the formula, with its numbers", ("h",), lambda app: practice.hint()),
+        Action(
+            "Show the answer, after the hint. This is recorded",
+            ("!",),
+            then_follow(practice.reveal),
+        ),
+        Action("When done: practise the next step", ("o", "u"), onward),
+        Action("When done: practise this step again", ("r",), again),
+        Action("When done: view every number, and go to any step", ("v",), view_all),
+        Action("About this lesson", ("a",), about),
+    ]
+    return Mode(
+        " · ".join(filter(None, [unlocked.label, "PRACTICE"])),
+        NO_RIGHTS,
+        [TabEntry("Practice", lambda: tab, "work the step out, a number at a time")],
+        {"Practice": actions, **unlocked.extra},
+    )
+
+
+def practise_here(app: StepperApp) -> None:
+    app.jobs.stop()
+    app.open(app.stepper, practice_mode(app.stepper, app.mode, app.stepper.run.position))
+
+
+def resume(app: StepperApp, stepper: Stepper, usual: Mode | None = None) -> None:
+    """Back into practice, unless its step was finished and left."""
+    rounds = rounds_in(stepper.run.extras)
+    last = rounds[-1] if rounds else None
+    if last and (last.answered < len(last.questions) or last.step == stepper.run.position):
+        app.open(stepper, practice_mode(stepper, usual))
+    else:
+        app.open(stepper, usual or Mode())

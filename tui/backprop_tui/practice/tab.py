@@ -1,0 +1,96 @@
+"""The one tab of practice. It takes the keys that type an answer."""
+
+from textual.events import Key
+
+from backprop_engine.coach.arithmetic import MOST_CHARACTERS
+from backprop_engine.coach.practice import Practice
+from backprop_engine.errors import InputError
+from backprop_engine.network.quantity import Quantity
+from backprop_engine.text import printable
+from backprop_tui.panes.chain import ChainPane
+from backprop_tui.panes.diagram import DiagramPane
+from backprop_tui.panes.layout import Layout, Sized, across, down
+from backprop_tui.panes.observation import ObservationLine
+from backprop_tui.panes.parameters import ParameterPane
+from backprop_tui.practice.panes import ProgressPane, QuestionPane, Watched
+from backprop_tui.screen.app import StepperApp
+from backprop_tui.screen.tabs import Tab
+from backprop_tui.stepper.stepper import Stepper
+from backprop_tui.stepper.view import View
+
+# They begin exp, ln, max, relu, sigmoid, sqrt and tanh. Other first letters are left to actions.
+_STARTS = "elmrst"
+_NEVER_TYPED = "?:!"
+_PROGRESS_WIDTH = 36
+_SMALLEST_TOP = 6
+
+
+class PracticeTab(Tab):
+    def __init__(self, practice: Practice, stepper: Stepper) -> None:
+        self.practice, self._stepper = practice, stepper
+        self._line, self._diagram = Watched(ObservationLine()), Watched(DiagramPane())
+        self._parameters = Watched(ParameterPane(ChainPane()))
+        self._question, self._progress = QuestionPane(practice), ProgressPane(practice)
+        stepper.hides = practice.hides
+        self.follow()
+
+    def follow(self) -> None:
+        """Lights up what the question is about, and empties the entry."""
+        stepper, quantity = self._stepper, self.practice.current
+        stepper.row, stepper.trail, stepper.by_gradient = 0, (0,), False
+        stepper.destination = None
+        if quantity and quantity.kind in ("z", "a", "da", "dz"):
+            onward = quantity.kind == "da" and quantity.layer < stepper.run.shape.depth
+            stepper.select(
+                Quantity("W", quantity.layer + 1, 1, quantity.unit)
+                if onward
+                else Quantity("W", quantity.layer, quantity.unit, 1)
+            )
+        stepper.walk_to(quantity and stepper.calculations.position(quantity))
+        self._question.typed = ""
+        self._question.rewind()
+
+    def layout(self, view: View, width: int, height: int) -> Layout:
+        is_wide = width >= 110
+        lines, entry = self._question.parts(view, width - (_PROGRESS_WIDTH + 2) * is_wide)
+        needed = max(len(lines) + len(entry) + 1, 14 if is_wide and height > 30 else 10)
+        bottom = across(self._question, Sized(_PROGRESS_WIDTH, self._progress))
+        if not entry and needed > height - 1 - _SMALLEST_TOP:
+            return bottom if is_wide else self._question
+        listed = 44 if width >= 100 else max(width // 2 - 3, 30)
+        return down(
+            Sized(1, self._line),
+            across(self._diagram, Sized(listed, self._parameters)),
+            Sized(min(needed, height - 1 - _SMALLEST_TOP), bottom if is_wide else self._question),
+        )
+
+    def take_key(self, app: StepperApp, key: Key) -> bool:
+        pane, sign = self._question, key.character if key.is_printable else None
+        if not self.practice.current:
+            return False
+        if key.key == "backspace":
+            pane.typed = pane.typed[:-1]
+        elif key.key in ("escape", "ctrl+u"):
+            pane.typed = ""
+        elif (
+            sign
+            and sign not in _NEVER_TYPED
+            and (pane.typed or not sign.isalpha() or sign in _STARTS)
+        ):
+            self.take_text(sign)
+        else:
+            return False
+        return True
+
+    def take_text(self, text: str) -> None:
+        if self.practice.current:
+            typed = self._question.typed + printable(text[:MOST_CHARACTERS])
+            self._question.typed = typed.lstrip()[:MOST_CHARACTERS]
+
+    def submit(self) -> None:
+        if not self.practice.current:
+            raise InputError("This step is done. o goes on to the next.")
+        if not self._question.typed.strip():
+            raise InputError("Type a number or arithmetic first. h gives a hint.")
+        self.practice.submit(self._question.typed)
+        self.follow()
