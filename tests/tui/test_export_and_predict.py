@@ -145,6 +145,7 @@ def test_new_rows_are_encoded_as_the_training_rows_were(table, prices, command):
     [
         ("size\n30\n", "no column 'kind'"),
         ("size,kind\n30,flat\n31,hose\n", "line 3, column 'kind'"),
+        ("size;kind\n1.200;flat\n", "--decimal=."),
         ("size,kind\nbig,flat\n", "trained on numbers"),
         ("size,kind\n1e308,flat\n", "not finite"),
     ],
@@ -153,6 +154,12 @@ def test_new_rows_that_do_not_fit_get_a_message(table, words, prices, command):
     Path("new.csv").write_text(table)
     assert words in command("predict p.run new.csv --out out.csv", 2)
     assert not Path("out.csv").exists()
+
+
+def test_a_filled_gap_is_mentioned(prices, capsys):
+    Path("new.csv").write_text("size,kind\nNA,flat\n12,flat\n")
+    assert dispatch.run(["predict", "p.run", "new.csv"]) == 0
+    assert "'size' is missing in 1 of 2 rows, and taken as 15." in capsys.readouterr().err
 
 
 def test_labels_and_cells_stay_text_in_a_spreadsheet(command):

@@ -11,6 +11,7 @@ from backprop_engine.explain.paths import MOST_PATHS, largest_paths
 from backprop_engine.explain.worked import Worked
 from backprop_engine.network import step as records
 from backprop_engine.network.naming import parse_parameter, parse_quantity
+from backprop_engine.render.blocks import Block, Paragraph
 from backprop_engine.render.documents import chain_document
 from backprop_engine.render.explanation import explanation
 from backprop_engine.render.solution import solution
@@ -18,6 +19,12 @@ from backprop_engine.text import number
 from backprop_engine.training.run import Run
 
 _WHOLE_ARRAY = re.compile(r"((?:d|new_)?[Wb]|d?[za])([0-9]{1,9})")
+
+
+def _in_python(block: Block) -> Block:
+    if isinstance(block, Paragraph):
+        return Paragraph(block.text.replace("; --all shows", "; trace(everything=True) shows"))
+    return block
 
 
 class Step:
@@ -96,7 +103,7 @@ class Step:
         """The worked solution, from the forward pass to the new weights."""
         most_terms = sys.maxsize if everything else 16
         work = Worked(self._record, Names.of(self._run, notation), most_terms)
-        return Document(solution(work, self._run.lesson.title, everything))
+        return Document(map(_in_python, solution(work, self._run.lesson.title, everything)))
 
     def _row(self, row: int) -> int:
         if not 1 <= row <= (size := self._run.schedule.size_of(self.number)):

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import StringIO
 from itertools import islice
 from pathlib import Path
@@ -35,14 +35,23 @@ class Predictions:
 def read_new_rows(
     run: Run, path: Path, sheet: str | None = None, decimal: str | None = None
 ) -> tuple[Table, Array]:
-    """The table, and its rows encoded as the training rows were."""
+    """The table, and its rows encoded as the training rows were. Its notes count the gaps."""
     from backprop_engine.data.reading import read_table
 
     encoding, data = run.dataset.encoding, run.lesson.data
     names = [field.name for field in encoding.input_fields]
     had_header = not all(re.fullmatch("column[0-9]+", name) for name in names)
     table = read_table(path, sheet, had_header or data.header, names)
-    return table, encoding.encode(table, decimal or data.decimal)
+    raw = encoding.raw_values(table, decimal or data.decimal)
+    gaps = (
+        f"{name!r} is missing in {count:,} of {len(table):,} rows, "
+        f"and taken as {field.text(field.fill)}."
+        for name, field, count in zip(
+            names, encoding.input_fields, np.isnan(raw).sum(0), strict=True
+        )
+        if count
+    )
+    return replace(table, notes=(*table.notes, *gaps)), encoding.encode_points(raw)
 
 
 def predict(run: Run, x: Array) -> Predictions:

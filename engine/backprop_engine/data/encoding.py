@@ -89,6 +89,10 @@ class Encoding(Struct, frozen=True):
 
     def encode(self, table: Table, decimal: str | None = None) -> Array:
         """The network's inputs for every row of a new table. Other columns are passed over."""
+        return self.encode_points(self.raw_values(table, decimal))
+
+    def raw_values(self, table: Table, decimal: str | None = None) -> Array:
+        """Rows × input fields, with NaN where a cell is missing."""
         check_size(table.place, len(table), len(self.inputs), "inputs")
         columns = read_columns(table, decimal, merge_spellings=False)
         raw = np.empty((len(table), len(self.input_fields)))
@@ -99,7 +103,7 @@ class Encoding(Struct, frozen=True):
                     f"on. Its columns are: {', '.join(table.names[:30])}. Add or rename one."
                 )
             raw[:, index] = _raw_values(field, columns[name], table)
-        return self.x_scaling.apply(self.unscaled_x(raw))
+        return raw
 
     def class_indices(self, outputs: Array) -> Indices:
         """Each row's position in `classes`, from the network's outputs or from its targets."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from backprop_engine.arrays import Array
 from backprop_engine.maths.shortcuts import aligned_zeros
+from backprop_engine.network.layer import Layer
 from backprop_engine.network.objective import Objective
 from backprop_engine.network.passes import Network
 from backprop_engine.network.rules import TRUE_RULES, Rules
@@ -45,13 +46,18 @@ class Model:
 
     def outputs(self, x: Array, layer: int = 0) -> tuple[Array, Array]:
         """z and a for each row of `x`, at the layer with that number or else the last."""
-        size, dtype = (len(x), self.shape.layer(layer).units), self.parameters.dtype
-        z, a = np.empty(size, dtype), np.empty(size, dtype)
+        if 0 < len(x) <= self._block_rows:
+            wanted = self._forward(x, layer)
+            return wanted.z.copy(), wanted.a.copy()
+        z = np.empty((len(x), self.shape.layer(layer).units), self.parameters.dtype)
+        a = np.empty_like(z)
         for start in range(0, len(x), self._block_rows):
             block = slice(start, start + self._block_rows)
-            inputs = x[block].astype(dtype, copy=False)
-            network = self.network(len(inputs))
-            network.forward(inputs)
-            wanted = network.layers[layer - 1]
+            wanted = self._forward(x[block], layer)
             z[block], a[block] = wanted.z, wanted.a
         return z, a
+
+    def _forward(self, x: Array, layer: int) -> Layer:
+        network = self.network(len(x))
+        network.forward(x.astype(self.parameters.dtype, copy=False))
+        return network.layers[layer - 1]

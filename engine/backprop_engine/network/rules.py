@@ -36,6 +36,8 @@ def through_activation(activation: Activation, z: Array, a: Array, da: Array, dz
     if activation.couples_units:
         # Softmax: dz[j] = Σₖ da[k] × ∂a[k]/∂z[j] = a[j] × (da[j] − Σₖ da[k] × a[k])
         np.multiply(a, da - np.add.reduce(da * a, 1, keepdims=True), dz)
+    elif activation.name == "identity":
+        dz[...] = da
     else:
         activation.slope(z, a, dz)
         dz *= da

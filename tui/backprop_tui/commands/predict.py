@@ -1,6 +1,5 @@
 """`backprop-tui predict`"""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,7 +10,7 @@ from backprop_engine.bridges.predicting import Columns, csv_pieces, predict, rea
 from backprop_engine.errors import InputError
 from backprop_engine.sources import Source
 from backprop_tui.commands.options import Force, Json, takes_source
-from backprop_tui.commands.output import note, show_json
+from backprop_tui.commands.output import note, show_exactly, show_json
 
 
 @takes_source
@@ -33,7 +32,12 @@ def command(
     if out:
         files.refuse_unwritable(out, force)
     run = source.open()
-    rows, x = read_new_rows(run, table, sheet, decimal)
+    try:
+        rows, x = read_new_rows(run, table, sheet, decimal)
+    except InputError as error:
+        # The lesson's keys are about its own table. For this one there are options.
+        message = str(error).replace("--set data.decimal=", "--decimal=")
+        raise InputError(message.replace("data.sheet", "--sheet")) from error
     found, targets = predict(run, x), run.dataset.encoding.targets
     for remark in rows.notes:
         note(remark)
@@ -59,4 +63,4 @@ def command(
             }
         )
     elif not out:
-        sys.stdout.writelines(csv_pieces(rows, added))
+        show_exactly(csv_pieces(rows, added))
