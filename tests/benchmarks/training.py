@@ -49,7 +49,7 @@ class Job(NamedTuple):
 JOBS = (
     Job((5, 3, 1), "sigmoid", 1, rows=4, epochs=500, goal=4),
     Job((5, 3, 3), "sigmoid", 1, rows=200, epochs=10, goal=4),
-    Job((2, 128, 128, 128, 128, 2), "relu", 1, rows=100, epochs=30, goal=4),
+    Job((2, 128, 128, 128, 128, 2), "relu", 1, rows=100, epochs=100, goal=4),
     Job((2, *[8] * 8, 2), "tanh", 1, rows=100, epochs=10, goal=4),
     Job((64, 64, 10), "relu", 32, rows=1792, epochs=20, goal=2),
     Job((64, 64, 10), "relu", 32, rows=1792, epochs=20, goal=2, optimizer="adam"),
