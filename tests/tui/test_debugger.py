@@ -9,6 +9,7 @@ from backprop_engine.debugging.work import finish
 from backprop_engine.render.lines import plain
 from backprop_engine.storage.loading import load_run
 from backprop_engine.training.edits import SetOptimizer, SetParameter, SetRate
+from backprop_tui.debugging.breakpoints import carry_on
 from backprop_tui.debugging.findings_tab import FindingsPane
 from backprop_tui.debugging.landscape import ResponsePane, SurfacePane
 from backprop_tui.debugging.layers_tab import LayersPane
@@ -41,15 +42,17 @@ def test_a_breakpoint_is_chosen_from_a_form_and_c_runs_to_the_next():
 
 
 def test_a_search_that_is_stopped_stays_where_it_has_come():
-    app = app_on("moons")
+    app = app_on("iris")
 
     async def script(pilot):
-        await press(pilot, "b", "enter", "0")
-        await pilot.press("enter", "x")
-        assert not app.jobs.is_busy
+        await press(pilot, "b", "enter", "0", "enter")
+        assert "not happened by step 10,001" in main_text(app)
+        # No key could be sure to arrive before the search ends.
+        carry_on(app)
+        app.jobs.stop()
 
     drive(app, script)
-    assert 1 < app.stepper.run.position < 10_000
+    assert 10_001 < app.stepper.run.position < 20_001
 
 
 def test_a_search_stops_at_a_divergence_and_names_it():
