@@ -1,5 +1,6 @@
 """`PYTHONPATH=tests python -m benchmarks [SUBJECT...]` prints one Markdown table."""
 
+import compileall
 import os
 import pkgutil
 import platform
@@ -14,6 +15,9 @@ def main(names):
     # Before any subject loads NumPy. The programs that subjects start inherit it.
     os.environ.update(ONE_THREAD)
     folder = Path(__file__).parent
+    # An install compiles the source. A checkout under PYTHONDONTWRITEBYTECODE never would.
+    for package in ("engine", "tui"):
+        compileall.compile_dir(folder.parents[1] / package, quiet=1)
     subjects = [
         module.name
         for module in pkgutil.iter_modules([str(folder)])

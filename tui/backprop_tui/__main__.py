@@ -1,5 +1,6 @@
 """The `backprop-tui` program."""
 
+import gc
 import os
 import sys
 
@@ -12,9 +13,14 @@ def main() -> None:
     # Textual reads these on import, and some of them load code, press keys or write files.
     for name in [name for name in os.environ if name.startswith("TEXTUAL")]:
         del os.environ[name]
-    from backprop_tui.commands.dispatch import run
+    # Loading makes many objects and no garbage, so collecting that often only costs time.
+    gc.set_threshold(30_000)
+    try:
+        from backprop_tui.commands.dispatch import run_program
 
-    sys.exit(run(sys.argv[1:]))
+        sys.exit(run_program(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)
 
 
 if __name__ == "__main__":
