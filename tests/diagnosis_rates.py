@@ -1,6 +1,6 @@
 """How often diagnosis names planted mistakes, and how often it names what is none.
 
-`python tests/diagnosis_rates.py 2000` prints the table in docs/checking.md.
+`python tests/diagnosis_rates.py 1000 1500` prints the table in docs/checking.md.
 """
 
 import random
@@ -109,16 +109,18 @@ def measure(way, seeds):
                 counts[f"{group}_named"] += sum(bug.partition(":")[0] in named for bug in bugs)
         bugs = [bug for bug in case.random.sample(OTHER, len(OTHER)) if case.differs([bug], [])][:1]
         if bugs and np.isfinite(case.values(bugs, to_digits(3))).all():
-            counts.update(other=1, other_named=bool(case.report(bugs).mistakes))
+            report = case.report(bugs)
+            counts.update(other=1, other_named=bool(report.mistakes))
+            if way != "code" and not report.correct:
+                first = next(each.answer for each in report.marks if each.mark == "wrong")
+                counts.update(alone=1, alone_named=bool(diagnose(case.run, 2, [first]).mistakes))
     return counts
 
 
 if __name__ == "__main__":
     for way in WAYS:
-        counts = measure(way, range(int(sys.argv[1])))
-        shares = [
-            f"{key} {counts[key]} of {total} ({counts[key] / total:.1%})"
-            for key in ("one_named", "several_named", "right_named", "right_failed", "other_named")
-            for total in [counts[key.partition("_")[0]]]
-        ]
-        print(way, *shares, sep="\n  ")
+        counts = measure(way, range(*map(int, sys.argv[1:])))
+        print(way)
+        for key in sorted(key for key in counts if "_" in key):
+            total = counts[key.partition("_")[0]]
+            print(f"  {key} {counts[key]} of {total} ({counts[key] / total:.1%})")

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from driving import LARGE, SMALL, app_on, dialog_text, drive, main_text, press, stepper_on
 from textual import events
 
 from backprop_engine.coach.attempts import rounds_in
@@ -14,7 +15,6 @@ from backprop_engine.storage.saving import save_run
 from backprop_tui.practice import opening
 from backprop_tui.screen.app import StepperApp
 from backprop_tui.stepper.stepper import Stepper
-from driving import LARGE, SMALL, app_on, dialog_text, drive, main_text, press, stepper_on
 
 NUMBER = re.compile(r"(?<![\w.\[,])[0-9]+\.[0-9]+(?:e−?[0-9]+)?")
 

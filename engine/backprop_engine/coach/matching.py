@@ -7,7 +7,6 @@ import numpy as np
 from backprop_engine.arrays import Array, Mask
 from backprop_engine.coach.marking import Marker
 from backprop_engine.coach.search import (
-    MOST_TOGETHER,
     Mistakes,
     Outcome,
     Search,
@@ -19,6 +18,7 @@ from backprop_engine.coach.search import (
 _LUCK = 2.0
 _LUCK_AGAINST_ROUNDING = 0.002
 _CHANCE_OF_ZERO = 0.05
+_MOST_TRIES = 800
 # An allowance for rounding is costly, so only a set that comes this near gets its own.
 _DOUBT = 0.08
 
@@ -50,7 +50,9 @@ class Matcher:
         luck = _LUCK_AGAINST_ROUNDING if sets else _LUCK
         if chance <= luck:
             search = Search(self._options, self._to_the_digit, sheet.arrays)
-            if (found := search.smallest_sets()) and search.tried * chance <= luck:
+            if (
+                found := search.smallest_sets(tries=min(luck / chance, _MOST_TRIES))
+            ) and search.tried * chance <= luck:
                 return Match(found, to_the_digit=True)
         return Match([each for each in sets if each])
 
@@ -81,7 +83,7 @@ class Matcher:
             return Outcome(values, wrong)
 
         search = Search(self._options, outcome_of, sheet.arrays)
-        found = search.smallest_sets(MOST_TOGETHER if chance < _LUCK / 10 else 1)
+        found = search.smallest_sets(tries=min(_LUCK / chance, _MOST_TRIES))
         if found and len(found[0]) > 1 and search.tried * chance > _LUCK:
             return []
         return sorted(found, key=lambda mistakes: round(distances.get(mistakes, 0), 6))
@@ -115,4 +117,4 @@ class Matcher:
             apart = np.abs(factors[counted] - factors[index]) > blur[counted] + blur[index]
             if apart.all():
                 counted.append(index)
-        return float(np.prod(chances[counted]))
+        return max(1e-300, float(np.prod(chances[counted])))

@@ -13,7 +13,6 @@ from backprop_engine.training.forms import Context
 from backprop_engine.training.mistakes import MISTAKES, SCOPES, Variant, variants
 
 MOST_TOGETHER = 4
-_MOST_TRIED = 3000
 
 Mistakes = tuple[Variant, ...]
 # Places in the list of options.
@@ -58,12 +57,13 @@ class Search:
         self._options, self._outcome_of, self._arrays = options, outcome_of, arrays
         self._outcomes: dict[Chosen, Outcome] = {}
         self._fits: list[Chosen] = []
-        self._most = MOST_TOGETHER
+        self._most, self._tries = MOST_TOGETHER, math.inf
         # How many sets had the chance to fit by luck.
         self.tried = 0
 
-    def smallest_sets(self, most: int = MOST_TOGETHER) -> list[Mistakes]:
-        self._most = most
+    def smallest_sets(self, most: int = MOST_TOGETHER, tries: float = 3000) -> list[Mistakes]:
+        """After so many `tries`, only single mistakes are tried."""
+        self._most, self._tries = most, tries
         self._go_on(frozenset(), np.zeros(self._arrays.max() + 1, bool))
         smallest = sorted({tuple(sorted(fit)) for fit in self._fits if len(fit) == self._most})
         return [self._mistakes(fit) for fit in smallest]
@@ -98,7 +98,9 @@ class Search:
         settled[array], size, largest = True, 0, math.inf
         while (size := size + 1) <= min(largest, self._most - len(chosen)):
             for keys in combinations(alike, size):
-                if len({name for name, _ in keys}) < size or self.tried > _MOST_TRIED:
+                if self.tried > self._tries and len(chosen) + size > 1:
+                    break
+                if len({name for name, _ in keys}) < size:
                     continue
                 self.tried += 1
                 if self._wrong(chosen.union(alike[key][0] for key in keys))[array]:
