@@ -114,28 +114,35 @@ class _Judge:
         self._order = np.arange(bounds.size).reshape(bounds.shape)[::-1].ravel()
         self.arrays = np.arange(bounds.size).repeat(len(self._trials))
         self._uneven = np.sqrt(np.arange(2, shape.size + 2))
+        self._scales = [self._scale(result) for _, result in self._trials]
+        # Large arrays cost more to make than to fill.
+        self._parameters, self._scratch = np.empty((2, shape.size))
 
     def outcome(self, mistakes: Mistakes, tolerance: float = TOLERANCE) -> Outcome:
         """One result for each array and trial. One model works them all, as the code did."""
         first, rules = self.rehearsal.step, rules_with(mistakes, self.rehearsal.context)
-        model = Model(first.shape, first.objective, np.empty(first.shape.size), rules)
-        values, wrong = [], []
-        for step, result in self._trials:
+        model = Model(first.shape, first.objective, self._parameters, rules)
+        values, gaps, scratch = [], [], self._scratch
+        for (step, result), scale in zip(self._trials, self._scales, strict=True):
             model.parameters[...] = step.parameters
             network = model.network(len(step.y))
             network.forward(step.x)
             network.backward(step.y)
-            values.append(np.add.reduceat(model.gradients * self._uneven, self._starts))
-            differs = self.differs(model.gradients, result, tolerance)
-            wrong.append(np.logical_or.reduceat(differs, self._starts))
-        return Outcome(
-            np.array(values).T[self._order].ravel(), np.array(wrong).T[self._order].ravel()
-        )
+            np.multiply(model.gradients, self._uneven, scratch)
+            values.append(np.add.reduceat(scratch, self._starts))
+            np.abs(np.subtract(model.gradients, result, scratch), scratch)
+            gaps.append(np.maximum.reduceat(np.multiply(scratch, scale, scratch), self._starts))
+        by_array = np.array([values, gaps]).transpose(0, 2, 1)[:, self._order].reshape(2, -1)
+        return Outcome(by_array[0], ~(by_array[1] <= tolerance))
 
     def differs(self, expected: Array, result: Array, tolerance: float) -> Mask:
+        differs: Mask = ~(np.abs(expected - result) * self._scale(expected) <= tolerance)
+        return differs
+
+    def _scale(self, gradients: Array) -> Array:
         """Small values are lost in the rounding of the large ones, most of all in their array."""
-        sizes = np.abs(expected)
+        sizes = np.nan_to_num(np.abs(gradients), posinf=0)
         largest = np.maximum.reduceat(sizes, self._starts)
         sizes += np.repeat(0.1 * largest + 1e-3 * largest.max() + 1e-5, self._sizes)
-        differs: Mask = ~(np.abs(expected - result) <= tolerance * sizes) | np.isinf(expected)
-        return differs
+        scale: Array = 1 / sizes
+        return scale

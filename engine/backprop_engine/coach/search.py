@@ -96,7 +96,10 @@ class Search:
                 alike = self._alike(chosen | {index}, further, array) | alike
 
         settled[array], size, largest = True, 0, math.inf
+        fits_before = len(self._fits)
         while (size := size + 1) <= min(largest, self._most - len(chosen)):
+            if len(self._fits) > fits_before:
+                break
             for keys in combinations(alike, size):
                 if self.tried > self._tries and len(chosen) + size > 1:
                     break
