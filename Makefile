@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test test-peers bench
+.PHONY: picture run test test-peers bench
 
 run: $(VENV)/.has-app
 	$(BIN)/backprop-tui
@@ -21,6 +21,10 @@ test-peers: $(VENV)/.has-test $(VENV)/.has-peers
 # `make bench ONLY=training` measures one subject.
 bench: $(VENV)/.has-test $(VENV)/.has-peers
 	PYTHONPATH=tests $(BIN)/python -m benchmarks $(ONLY)
+
+# The README's picture, from the real app.
+picture: $(VENV)/.has-app
+	$(BIN)/python docs/picture.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

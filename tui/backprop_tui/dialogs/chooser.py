@@ -9,6 +9,8 @@ from textual.widgets import Input, OptionList, Static
 
 from backprop_tui.dialogs.dialog import Answer, Dialog, as_text
 
+_ROWS_AROUND, _ROWS_WITH_ABOUT = 3, 9
+
 
 class Entry(Generic[Answer]):
     def __init__(self, text: str, answer: Answer, about: str = "") -> None:
@@ -39,6 +41,8 @@ class Chooser(Dialog[Answer]):
 
     def on_mount(self) -> None:
         self._narrow("")
+        rows = len(self._entries) + (_ROWS_WITH_ABOUT if self._about.display else _ROWS_AROUND)
+        self.query_one("#frame").styles.height = rows
 
     def on_input_changed(self, event: Input.Changed) -> None:
         if event.value != self._typed:

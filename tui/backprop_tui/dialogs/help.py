@@ -38,6 +38,8 @@ def open_about(app: StepperApp, censored: Callable[[str], str] = str) -> None:
 
     lesson = app.stepper.run.lesson
     # Without links, nothing in a lesson can start a browser or send the terminal a command.
-    about = Markdown("\n".join(map(printable, censored(lesson.about).splitlines())), hyperlinks=False)
+    about = Markdown(
+        "\n".join(map(printable, censored(lesson.about).splitlines())), hyperlinks=False
+    )
     facts = "\n".join(["", network_sentence(app.stepper.view().work), "", lesson.credit])
     app.ask(Reader(lesson.title or "This lesson", Static(about), Static(as_text(facts))))

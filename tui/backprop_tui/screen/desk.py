@@ -26,10 +26,7 @@ class Order(NamedTuple):
     view: View
     width: int
     height: int
-
-    @property
-    def key(self) -> Hashable:
-        return self.pane.depends_on(self.view), self.width, self.height
+    key: Hashable
 
 
 class Desk:
@@ -70,7 +67,8 @@ class Desk:
         for pane, (_, _, width, height) in self._boxes.items():
             self._drawings[pane] = pane.draw(view, width, height - pane.has_title)
             if isinstance(pane, CostlyPane):
-                self._orders.append(Order(pane, view, width, height - pane.has_title))
+                key = pane.depends_on(view), width, height
+                self._orders.append(Order(pane, view, width, height - pane.has_title, key))
 
     @property
     def waiting(self) -> list[Order]:
