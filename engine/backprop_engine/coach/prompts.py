@@ -35,6 +35,12 @@ def topic(work: Worked, quantity: Quantity) -> str:
     )
 
 
+def label(work: Worked, quantity: Quantity) -> str:
+    """Its symbol, with the name that answer files use."""
+    symbol = work.names.symbol(quantity).text
+    return symbol if symbol == str(quantity) else f"{symbol}, or {quantity}"
+
+
 def question_lines(practice: Practice, work: Worked, quantity: Quantity, width: int) -> list[Line]:
     """The formula is the hint. Until then there are only the values that go into it."""
     task = f"Work out {topic(work, quantity)}."
@@ -141,8 +147,8 @@ def _used(equation: Equation) -> Iterator[Value]:
     return (equation.formula.values[slot] for slot in SLOT.findall(equation.formula.template))
 
 
-def _labelled(label: str, lines: list[Line], indent: int = 6) -> list[Line]:
+def _labelled(word: str, lines: list[Line], indent: int = 6) -> list[Line]:
     return [
-        [Span(("" if index else label).ljust(indent - 1) + " ", "faint"), *line]
+        [Span(("" if index else word).ljust(indent - 1) + " ", "faint"), *line]
         for index, line in enumerate(lines)
     ]

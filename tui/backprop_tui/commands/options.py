@@ -13,6 +13,7 @@ from backprop_engine.sources import Source
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Force = Annotated[bool, Option("--force", help="Replace a file that exists.")]
 Resume = Annotated[bool, Option("--resume", help="Go on from saved work: on SOURCE, or any.")]
+Plain = Annotated[bool, Option("--plain", help="Lines of text and a prompt.")]
 Ascii = Annotated[bool, Option("--ascii", help="Draw with ASCII characters only.")]
 StepNumber = Annotated[
     int | None,

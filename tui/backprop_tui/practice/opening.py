@@ -10,7 +10,7 @@ from backprop_tui.screen.actions import Action
 from backprop_tui.screen.app import StepperApp
 from backprop_tui.screen.mode import Mode
 from backprop_tui.screen.tabs import TabEntry
-from backprop_tui.stepper.rights import NO_RIGHTS
+from backprop_tui.stepper.rights import NO_RIGHTS, Right
 from backprop_tui.stepper.stepper import Stepper
 
 
@@ -20,10 +20,11 @@ def practice_mode(stepper: Stepper, usual: Mode | None = None, step: int | None 
     practice = Practice(stepper.run, step)
     tab = PracticeTab(practice, stepper)
 
-    def then_follow(change: Callable[[], None]) -> Callable[[StepperApp], None]:
+    def recorded(change: Callable[[], None]) -> Callable[[StepperApp], None]:
         def act(app: StepperApp) -> None:
             change()
-            tab.follow()
+            # Not even kill -9 may lose an answer.
+            app.autosave.save_now()
 
         return act
 
@@ -32,26 +33,27 @@ def practice_mode(stepper: Stepper, usual: Mode | None = None, step: int | None 
             raise InputError(f"Finish step {practice.step.number:,} first.")
         stepper.hides = lambda quantity: False
         app.open(stepper, unlocked)
-        app.tell("Every number and step is open. P practises the step that you are at.")
+        steps = " and step" * (Right.TRAVEL in unlocked.rights)
+        app.tell(f"Every number{steps} is open. P practises the step that you are at.")
 
     def about(app: StepperApp) -> None:
         from backprop_tui.dialogs.help import open_about
 
         open_about(app, practice.censored)
 
-    again = then_follow(lambda: practice.start(practice.step.number))
-    onward = then_follow(lambda: practice.start(practice.step.number + 1))
+    again = recorded(lambda: tab.start(practice.step.number))
+    onward = recorded(lambda: tab.start(practice.step.number + 1))
     actions = [
-        Action("Check the typed answer", ("enter",), lambda app: tab.submit()),
-        Action("Hint: the formula, with its numbers", ("h",), lambda app: practice.hint()),
+        Action("Check the typed answer", ("enter",), recorded(tab.submit)),
+        Action("Hint: the formula, with its numbers", ("h",), recorded(practice.hint)),
         Action(
             "Show the answer, after the hint. This is recorded",
             ("!",),
-            then_follow(practice.reveal),
+            recorded(tab.reveal),
         ),
         Action("When done: practise the next step", ("o", "u"), onward),
         Action("When done: practise this step again", ("r",), again),
-        Action("When done: view every number, and go to any step", ("v",), view_all),
+        Action("When done: view every number in the stepper", ("v",), view_all),
         Action("About this lesson", ("a",), about),
     ]
     return Mode(

@@ -51,8 +51,7 @@ class QuestionPane(Pane):
         if not (quantity := practice.current):
             return [*verdict, *prompts.summary_lines(practice, work, width)], []
         question = prompts.question_lines(practice, work, quantity, width)
-        symbol = view.names.symbol(quantity).text
-        label = f"{quantity} = " if symbol == str(quantity) else f"{symbol}, or {quantity} = "
+        label = f"{prompts.label(work, quantity)} = "
         typed = self.typed[-max(width - len(label) - 1, 1) :]
         entry = [Span(label, "accent strong"), Span(typed, "strong"), Span("_", "accent")]
         if not practice.verdict:

@@ -94,3 +94,11 @@ class PracticeTab(Tab):
             raise InputError("Type a number or arithmetic first. h gives a hint.")
         self.practice.submit(self._question.typed)
         self.follow()
+
+    def reveal(self) -> None:
+        self.practice.reveal()
+        self.follow()
+
+    def start(self, step: int) -> None:
+        self.practice.start(step)
+        self.follow()
