@@ -48,6 +48,8 @@ class Terminal:
     ):
         self.master, self.slave = os.openpty()
         self.output = bytearray()
+        # While this is set, nothing is read from the program.
+        self.is_stalled = False
         self.screen = pyte.Screen(*size)
         if answers:
             self.screen.write_process_input = self.send
@@ -102,7 +104,7 @@ class Terminal:
 
     def receive(self, seconds=0.02, most=65536):
         """The bytes that come within that time, not yet shown."""
-        watched = [] if self.master is None else [self.master]
+        watched = [] if self.master is None or self.is_stalled else [self.master]
         with suppress(OSError):
             if select.select(watched, [], [], seconds)[0]:
                 return os.read(self.master, most)

@@ -6,6 +6,10 @@ import sys
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["lab"]:
+        from backprop_tui.lab.environment import forget_the_clients
+
+        forget_the_clients()
     # At these sizes one thread is faster, repeatable, and fair on a shared host.
     # This has to come before NumPy loads.
     for library in ("OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM"):

@@ -1,14 +1,21 @@
 """Finds the command, loads that one alone, and turns its errors into an exit status."""
 
+import errno
+import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 import typer
 
 from backprop_engine.errors import DivergedError, InputError
 from backprop_tui.commands.output import note
+from backprop_tui.commands.streams import drop_output, fit_streams
 
 PROGRAM = "backprop-tui"
+# What a shell reports of any program whose reader has gone.
+_CLOSED_PIPE = 141
+_HUNG_UP_OR_TERMINATED = (129, 143)
 # Each name's module in this package has a function `command`.
 COMMANDS = {
     "lessons": "lessons",
@@ -29,6 +36,27 @@ COMMANDS = {
 }
 
 
+def run_program(arguments: Sequence[str]) -> int:
+    """`run`, on the process's own streams."""
+    fit_streams()
+    try:
+        status = run(arguments)
+        if status in _HUNG_UP_OR_TERMINATED:
+            # What is left would wait for a terminal that may never take it.
+            drop_output()
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EIO, errno.ENOSPC):
+            raise
+        if error.errno != errno.EPIPE:
+            with suppress(OSError):
+                note(f"{PROGRAM}: Cannot write the output: {error.strerror}.")
+        drop_output()
+        return _CLOSED_PIPE if error.errno == errno.EPIPE else 2
+    return status
+
+
 def run(arguments: Sequence[str]) -> int:
     if arguments and arguments[0] in COMMANDS:
         name, *arguments = arguments
@@ -42,6 +70,9 @@ def run(arguments: Sequence[str]) -> int:
     try:
         app(list(arguments), prog_name=program)
     except SystemExit as exit:
+        # Typer ends with 1 on a closed pipe, which here would mean that the answer is no.
+        if isinstance(exit.__context__, BrokenPipeError):
+            raise exit.__context__ from None
         return int(exit.code or 0)
     except (InputError, DivergedError) as error:
         note(f"{PROGRAM}: {error}")

@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
@@ -15,6 +16,7 @@ from backprop_engine.render.formats import Format, written
 from backprop_engine.training.run import Run
 from backprop_engine.training.timeline import Divergence
 from backprop_tui.commands.output import show
+from backprop_tui.commands.streams import spells
 
 FormatOption = Annotated[Format, Option("--format", case_sensitive=False, help="How to write it.")]
 NotationOption = Annotated[
@@ -24,6 +26,13 @@ NotationOption = Annotated[
 
 def worked_step(run: Run, step: int | None, notation: str | None, most_terms: int = 16) -> Worked:
     names = Names.of(run, notation)
+    if spells():
+        from backprop_tui.terminal.glyphs import printed_line
+
+        # Spelled out before the layout, θ and δ leave the columns in line.
+        both = names.notation.symbols.items()
+        symbols = {kind: (printed_line(text), latex) for kind, (text, latex) in both}
+        names.notation = replace(names.notation, symbols=symbols)
     return Worked(run.timeline.step_at(step or run.position), names, most_terms)
 
 

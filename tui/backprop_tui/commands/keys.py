@@ -6,11 +6,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from backprop_engine.classroom.lab import checked_run, lesson_files
 from backprop_engine.classroom.roster import read_roster
 from backprop_engine.classroom.sshkeys import authorized_lines
 from backprop_engine.errors import InputError
 from backprop_tui.commands.options import Json
-from backprop_tui.commands.output import note, show, show_json
+from backprop_tui.commands.output import note, show_exactly, show_json
 
 # With -E and -P, neither a PYTHON* variable nor the current folder chooses the code that runs.
 _PROGRAM = (sys.executable, "-E", "-P", "-m", "backprop_tui")
@@ -22,8 +23,9 @@ def command(
     json: Json = False,
 ) -> None:
     """Print the authorized_keys lines that send each student's SSH key into the lab."""
-    if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder. Name the one that holds the lab's lessons.")
+    # The instructor should hear of a faulty lesson before the students do.
+    for path in lesson_files(folder).values():
+        checked_run(path)
     students = read_roster(roster)
     lab = (*_PROGRAM, "lab", str(folder.resolve()), "--student")
     lines = authorized_lines(students, lambda student: (*lab, student))
@@ -34,4 +36,4 @@ def command(
     if json:
         show_json({"lines": lines, "without_key": without})
     else:
-        show(lines.values())
+        show_exactly(f"{line}\n" for line in lines.values())

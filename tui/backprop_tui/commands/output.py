@@ -6,15 +6,30 @@ from collections.abc import Iterable
 import msgspec
 
 from backprop_engine.text import printable
+from backprop_tui.commands.streams import spells
 
 
 def show(lines: Iterable[str]) -> None:
-    sys.stdout.writelines(f"{printable(line)}\n" for line in lines)
+    lines = map(printable, lines)
+    if spells():
+        from backprop_tui.terminal.glyphs import printed_line
+
+        lines = map(printed_line, lines)
+    sys.stdout.writelines(f"{line}\n" for line in lines)
+
+
+def show_exactly(pieces: Iterable[str]) -> None:
+    """For a file's contents, which stay UTF-8 in any locale."""
+    sys.stdout.buffer.writelines(piece.encode(errors="surrogateescape") for piece in pieces)
 
 
 def show_json(document: object) -> None:
     """One strict document at full precision. A number that is not finite becomes null."""
     encoded = msgspec.json.encode(document, enc_hook=lambda array: array.tolist())
+    if spells() and not encoded.isascii():
+        import json
+
+        encoded = json.dumps(json.loads(encoded), separators=(",", ":")).encode()
     sys.stdout.buffer.write(encoded + b"\n")
 
 

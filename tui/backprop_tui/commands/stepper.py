@@ -8,7 +8,9 @@ from typer import Exit, Option
 
 from backprop_engine.errors import InputError
 from backprop_engine.sources import Source
-from backprop_tui.commands.options import Ascii, Resume, StepNumber, takes_source
+from backprop_tui.commands.options import Ascii, Plain, Resume, StepNumber, takes_source
+from backprop_tui.commands.streams import fit_streams
+from backprop_tui.terminal import abilities
 
 
 def _print_version(is_asked: bool) -> None:
@@ -25,6 +27,7 @@ def command(
     step: StepNumber = None,
     resume: Resume = False,
     ascii: Ascii = False,
+    plain: Plain = False,
     version: Annotated[
         bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
@@ -49,8 +52,6 @@ def command(
       keys       Print a lab's authorized_keys lines
       class      Watch a lab
     """
-    from backprop_tui.screen.starting import start_screen
-
     if resume and step:
         raise InputError("--resume goes on from the saved step. Leave out --step, and press g.")
     works = None
@@ -58,4 +59,14 @@ def command(
         from backprop_tui.saving.starting import work_for
 
         works = work_for(source)
-    start_screen(replace(source, name=source.name or "onehot"), step, works, ascii)
+    source = replace(source, name=source.name or "onehot")
+    if ascii:
+        fit_streams(ascii=True)
+    if plain or (abilities.is_dumb() and abilities.display()):
+        from backprop_tui.plain.starting import start_plain
+
+        start_plain(source, step, works)
+    else:
+        from backprop_tui.screen.starting import start_screen
+
+        start_screen(source, step, works, ascii)

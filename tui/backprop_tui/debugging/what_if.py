@@ -143,7 +143,7 @@ def undo(app: StepperApp) -> None:
 
 def choose_branch(app: StepperApp) -> None:
     app.jobs.stop()
-    run, place = app.stepper.run, app.stepper.place
+    run = app.stepper.run
     if len(run.branches) == 1:
         raise InputError("There is only the original so far. w changes something in a new branch.")
 
@@ -153,11 +153,7 @@ def choose_branch(app: StepperApp) -> None:
         about = f"Its loss is {number(branch.history[epochs]['loss'], 4)} after epoch {epochs:,}."
         return Entry(text + edits, branch, f"{about} {branch.divergence or ''}")
 
-    def switch(branch: Timeline) -> None:
-        run.timeline, run.position = branch, branch.checkpoints.nearest(place.step).step
-        app.stepper.go(*place)
-
-    app.ask(Chooser("Branches", [*map(entry, run.branches)]), switch)
+    app.ask(Chooser("Branches", [*map(entry, run.branches)]), app.stepper.switch_to)
 
 
 def _name(run: Run, branch: Timeline) -> str:

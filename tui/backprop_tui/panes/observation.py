@@ -18,14 +18,14 @@ class ObservationLine(Pane):
     has_title = False
 
     def draw(self, view: View, width: int, height: int) -> Drawing:
-        outcome = [
+        results = [
             span
-            for name, text in _outcome(view, 4, width // 6)
+            for name, text in outcome(view, 4, width // 6)
             for span in (Span(f"  {name} ", "faint"), Span(text, "strong"))
         ]
-        cells = " ".join(f"{name}={text}" for name, text in _cells(view, 4)[:40])
-        room = width - sum(cell_len(span.text) for span in outcome)
-        return Drawing("", [[Span(padded(f"row {view.data_row + 1:,}: {cells}", room)), *outcome]])
+        cells = " ".join(f"{name}={text}" for name, text in row_cells(view, 4)[:40])
+        room = width - sum(cell_len(span.text) for span in results)
+        return Drawing("", [[Span(padded(f"row {view.data_row + 1:,}: {cells}", room)), *results]])
 
 
 class ObservationPane(Pane):
@@ -39,10 +39,10 @@ class ObservationPane(Pane):
         half, names = width // 2, view.names
         lines: list[Line] = [
             [Span(name.ljust(11), "faint"), Span(text, "strong")]
-            for name, text in _outcome(view, 6, width - 11)
+            for name, text in outcome(view, 6, width - 11)
         ]
         lines.append([Span(padded("in the table", half) + "into the network", "faint")])
-        cells, count = _cells(view, 6), view.step.shape.widths[0]
+        cells, count = row_cells(view, 6), view.step.shape.widths[0]
         shown = scrolled(self._top, min(self._top, count - 1), count, max(height - len(lines), 1))
         self._top, inputs = shown.start, []
         for index in shown:
@@ -63,7 +63,7 @@ def _pair(name: str, text: str, width: int) -> str:
     return f"{clipped(name, max(width - cell_len(text) - 3, width // 2))} = {text}"
 
 
-def _cells(view: View, digits: int) -> list[tuple[str, str]]:
+def row_cells(view: View, digits: int) -> list[tuple[str, str]]:
     dataset = view.run.dataset
     cells = zip(dataset.encoding.input_fields, dataset.raw[view.data_row].tolist(), strict=False)
     return [
@@ -77,7 +77,7 @@ def _cells(view: View, digits: int) -> list[tuple[str, str]]:
     ]
 
 
-def _outcome(view: View, digits: int, room: int) -> list[tuple[str, str]]:
+def outcome(view: View, digits: int, room: int) -> list[tuple[str, str]]:
     """Target, prediction and loss, in the table's own units and labels."""
     step, encoding, row = view.step, view.run.dataset.encoding, slice(view.row, view.row + 1)
     z, a, y = step.layers[-1].z[row], step.layers[-1].a[row], step.y[row]

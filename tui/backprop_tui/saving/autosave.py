@@ -51,8 +51,6 @@ class Autosave:
         self.news: deque[str] = deque()
         self.on_news: Callable[[], object] = lambda: None
         self.has_saved = False
-        # One that took work to set up, and so is saved before it has changed.
-        self.built: Stepper | None = None
         self._works: list[_Work] = []
         self._writing: Future[None] | None = None
 
@@ -73,8 +71,7 @@ class Autosave:
         if stepper is not self.stepper:
             self._leave()
             claim = Claim(path or new_path(self.folder, stepper.run.lesson.title))
-            mark = None if stepper is self.built else _mark(stepper)
-            self._works.append(_Work(stepper, claim, self._label, mark))
+            self._works.append(_Work(stepper, claim, self._label, _mark(stepper)))
 
     def resume(self, path: Path) -> Stepper:
         """Opens saved work and follows it. Work that is open elsewhere goes on as a copy."""
@@ -103,9 +100,9 @@ class Autosave:
         self._works.append(_Work(stepper, claim, label, _mark(stepper)))
         return stepper
 
-    def save(self) -> None:
+    def save(self, *, always: bool = False) -> None:
         """Takes a snapshot if anything has changed, and leaves the writing to a thread."""
-        if self.is_behind:
+        if self.is_behind or (always and self._works):
             from backprop_engine.storage.saving import snapshot
 
             work = self._works[-1]

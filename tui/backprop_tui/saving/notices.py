@@ -6,6 +6,7 @@ from contextlib import suppress
 from backprop_tui.commands.output import note
 from backprop_tui.saving.autosave import Autosave
 from backprop_tui.saving.folder import saved_files, usual_folder
+from backprop_tui.terminal.abilities import is_stalled
 
 
 def work_to_resume(autosave: Autosave) -> bool:
@@ -15,6 +16,8 @@ def work_to_resume(autosave: Autosave) -> bool:
 def say_farewell(autosave: Autosave) -> None:
     # The terminal may have gone.
     with suppress(OSError):
+        if is_stalled():
+            return
         if autosave.problem:
             note(f"{autosave.problem} Earlier saves are unharmed.")
         elif autosave.has_saved and autosave.folder == usual_folder() and os.isatty(0):

@@ -181,6 +181,7 @@ ACTIONS: dict[str, list[Action]] = {
         Action(
             "About this lesson", ("a",), "dialogs.help:open_about", Right.REVEAL, ("a", "about")
         ),
+        Action("ASCII only, or all glyphs", ("A",), lambda app: app.toggle_ascii(), pauses=False),
         Action("Quit", ("q",), lambda app: app.exit()),
     ],
 }

@@ -7,9 +7,14 @@ from textual.theme import Theme
 
 # Middle tones, which can be read on white and on black.
 _BLUE, _ORANGE, _PINK, _GREEN = "color(33)", "color(166)", "color(164)", "color(35)"
-_GREY = "color(244)"
+GREY = "color(244)"
 _CLASSES = (_BLUE, _ORANGE, _GREEN, _PINK, "color(136)", "color(37)")
 _GROUNDS = (17, 52, 22, 53, 58, 23)
+# For terminals with only the basic eight. Their blue is too dark on black, so cyan stands in.
+BASIC_COLOURS = {
+    **{33: "cyan", 166: "red", 35: "green", 164: "magenta", 136: "yellow", 37: "blue"},
+    **{17: "blue", 52: "black", 22: "blue", 53: "black", 58: "blue", 23: "black", 255: "white"},
+}
 _ROLES = {
     "faint": "dim",
     "strong": "bold",
@@ -56,4 +61,4 @@ def style_of(roles: str) -> Style:
     """Where several roles set a colour, the last one holds."""
     style = Style.chain(Style(), *(Style.parse(_ROLES[role]) for role in roles.split()))
     # Several terminals cannot dim their own text colour.
-    return style + Style(color=_GREY, dim=False) if style.dim and not style.color else style
+    return style + Style(color=GREY, dim=False) if style.dim and not style.color else style

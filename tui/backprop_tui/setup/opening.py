@@ -85,7 +85,8 @@ def set_up(app: StepperApp, values: Values | None = None) -> None:
 
     def start(run: Run) -> None:
         app.open(Stepper(run))
-        app.autosave.built = app.stepper
+        # Setting it up was work, even if no step is taken.
+        app.call_next(app.autosave.save, always=True)
         app.tell(f"Saved {form.saved_as}. " * bool(form.saved_as) + f"{summary(run)}.")
 
     app.ask(form, start)

@@ -12,6 +12,7 @@ from backprop_engine.explain.worked import Worked
 from backprop_engine.network.quantity import Quantity
 from backprop_engine.network.sequence import Calculations
 from backprop_engine.training.run import Run
+from backprop_engine.training.timeline import Timeline
 from backprop_tui.stepper.order import parameter_order, place_in
 from backprop_tui.stepper.view import View
 
@@ -59,6 +60,12 @@ class Stepper:
     def go(self, step: int, row: int = 0) -> None:
         self._waiting_moves = 0
         self.destination = Place(max(step, 1), row)
+
+    def switch_to(self, branch: Timeline) -> None:
+        """To the same place in another branch."""
+        place = self.place
+        self.run.timeline, self.run.position = branch, branch.checkpoints.nearest(place.step).step
+        self.go(*place)
 
     def journey(self) -> Generator[int, None, None]:
         """Trains or replays up to the destination, and yields the step now and then.

@@ -28,6 +28,9 @@ def step_typed(text: str, run: Run) -> int:
 def quantity_typed(text: str, names: Names) -> Quantity:
     """A quantity's fixed name, or the symbol that the screen shows for it."""
     typed, shape = "".join(text.lower().split()), names.shape
+    # In ASCII the screen writes θ1 as t1, and δ1[2] as d1[2].
+    if found := re.fullmatch(r"t([0-9]+)|d([0-9]+\[.*|_.*)", typed):
+        text = typed = f"theta{found[1]}" if found[1] else f"δ{found[2]}"
     if found := _NEURON.fullmatch(typed):
         kind = {"net": "z", "b": "b", "δ": "dz"}.get(found[1], "a")
         text = f"{kind}{shape.depth if found[3] else found[2] or 1}[{found[4]}]"

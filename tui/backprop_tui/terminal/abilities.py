@@ -2,7 +2,10 @@
 
 import os
 import re
+import select
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 from backprop_engine.errors import InputError
 
@@ -50,9 +53,23 @@ def locale_lacks_glyphs() -> bool:
     everything, characters, language = (os.environ.get(n) for n in ("LC_ALL", "LC_CTYPE", "LANG"))
     # Where the locale is C or missing, Python sets this by itself and turns its UTF-8 mode on.
     if sys.flags.utf8_mode and characters in ("C.UTF-8", "C.utf8", "UTF-8"):
-        characters = None
+        characters = _first_value("LC_CTYPE")
     name = everything or characters or language or "UTF-8"
     return "utf8" not in name.lower().replace("-", "")
+
+
+def _first_value(name: str) -> str | None:
+    """What the variable held as the process began. Only Linux still knows."""
+    with suppress(OSError):
+        for entry in Path("/proc/self/environ").read_bytes().split(b"\0"):
+            if entry.startswith(f"{name}=".encode()):
+                return os.fsdecode(entry.partition(b"=")[2])
+    return None
+
+
+def is_stalled() -> bool:
+    """Whether a note would wait, perhaps for ever, for the terminal to take it."""
+    return os.name == "posix" and not select.select([], [2], [], 0.1)[1]
 
 
 def size() -> tuple[int, int]:

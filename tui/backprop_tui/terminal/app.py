@@ -2,14 +2,20 @@
 
 import asyncio
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from textual.app import App
 from textual.driver import Driver
+from textual.filter import LineFilter
+from textual.widget import Widget
 from textual.worker import WorkerFailed
 
 from backprop_tui.terminal import abilities, signals
+from backprop_tui.terminal.filters import AsciiOnly, FewerColours
+
+_ASCII = AsciiOnly()
 
 
 class TerminalApp(App[None]):
@@ -26,7 +32,7 @@ class TerminalApp(App[None]):
         A hang-up or a signal then raises SystemExit, and a crash raises its own exception.
         """
         self.is_ascii = ascii or abilities.lacks_glyphs()
-        with signals.handling("SIGHUP SIGTERM SIGINT SIGQUIT", self._on_signal):
+        with signals.handling(signals.ENDING, self._on_signal):
             try:
                 abilities.require_screen()
                 asyncio.run(self._run_with_loop())
@@ -54,8 +60,25 @@ class TerminalApp(App[None]):
         self.exit()
 
     def repaint(self) -> None:
-        if self.screen_stack:
-            self.screen.refresh()
+        for screen in self.screen_stack:
+            for widget in screen.walk_children(Widget, with_self=True):
+                widget.refresh()
+
+    def toggle_ascii(self) -> None:
+        self.is_ascii = not self.is_ascii
+        self.repaint()
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*self._colour_filters, *[_ASCII] * self.is_ascii]
+
+    @cached_property
+    def _colour_filters(self) -> list[LineFilter]:
+        # With no terminal, as in a snapshot, the variables are about some other one.
+        if not self._event_loop:
+            return []
+        if abilities.lacks_colour():
+            return [FewerColours(has_any=False)]
+        return [FewerColours(has_any=True)] * (self.console.color_system == "standard")
 
     def get_driver_class(self) -> type[Driver]:
         if sys.platform == "win32":

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 HANG_UP = 1
+ENDING = "SIGHUP SIGTERM SIGINT SIGQUIT"
 
 
 @contextmanager

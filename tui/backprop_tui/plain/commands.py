@@ -1,0 +1,197 @@
+"""What can be typed at the prompt. The short forms are the screen's keys, where it has one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from backprop_engine.coach.arithmetic import calculate
+from backprop_engine.debugging.findings import findings
+from backprop_engine.errors import InputError
+from backprop_engine.render.solution import solution
+from backprop_engine.render.text import text_lines
+from backprop_engine.training.edits import Edit, SetOptimizer, SetParameter, SetRate
+from backprop_tui.plain import telling
+from backprop_tui.stepper.glossary import glossary
+from backprop_tui.stepper.rights import NO_RIGHTS, Right
+from backprop_tui.stepper.stepper import Stepper
+from backprop_tui.stepper.typed import quantity_typed, step_typed
+
+if TYPE_CHECKING:
+    from backprop_tui.plain.prompt import Prompt
+
+# Takes what was typed after the command's name. With None, the prompt tells the new place.
+Answer = Callable[["Prompt", str], Iterable[str] | None]
+
+
+class Command(NamedTuple):
+    names: tuple[str, ...]
+    argument: str
+    about: str
+    run: Answer
+    needs: Right = NO_RIGHTS
+
+
+def _count(text: str, most: int = 10**12) -> int:
+    if not re.fullmatch("[0-9]{1,12}", text) or not 1 <= int(text) <= most:
+        raise InputError(f"Give a number from 1{f' to {most:,}' * (most < 10**12)}.")
+    return int(text)
+
+
+def _moves(keys: str, word: str, what: str, move: Callable[[Stepper, int], None]) -> list[Command]:
+    def going(way: int) -> Answer:
+        return lambda prompt, text: move(prompt.stepper, way)
+
+    return [
+        Command((keys[0], word), "", f"Next {what}", going(1), Right.TRAVEL),
+        Command((keys[1],), "", f"Previous {what}", going(-1), Right.TRAVEL),
+    ]
+
+
+def _go(prompt: Prompt, text: str) -> None:
+    prompt.stepper.go(step_typed(text, prompt.stepper.run))
+
+
+def _find(prompt: Prompt, text: str) -> Iterable[str]:
+    stepper = prompt.stepper
+    stepper.find(quantity_typed(text, stepper.names))
+    return (telling.chain_rule if stepper.walk is None else telling.calculation)(stepper.view())
+
+
+def _chain(prompt: Prompt, text: str) -> Iterable[str]:
+    return telling.chain_rule(prompt.stepper.view(), _count(text or "1"))
+
+
+def _open(prompt: Prompt, text: str) -> Iterable[str]:
+    stepper, level = prompt.stepper, prompt.stepper.view().level
+    stepper.select_item(_count(text, level.part_count + bool(level.whole)) - 1)
+    depth = len(stepper.trail)
+    stepper.open_item()
+    if len(stepper.trail) == depth:
+        raise InputError(f"Number {text} has nothing inside it.")
+    return _chain(prompt, "")
+
+
+def _back(prompt: Prompt, text: str) -> Iterable[str]:
+    if prompt.stepper.walk is None:
+        prompt.stepper.close_item()
+    prompt.stepper.walk_to(None)
+    return _chain(prompt, "")
+
+
+def _choosing(rows: int) -> Answer:
+    def choose(prompt: Prompt, text: str) -> Iterable[str]:
+        prompt.stepper.move_parameter(rows)
+        return _chain(prompt, "")
+
+    return choose
+
+
+def _walking(way: int) -> Answer:
+    def walk(prompt: Prompt, text: str) -> Iterable[str] | None:
+        stepper = prompt.stepper
+        stepper.move_walk(way)
+        is_within = stepper.walk is not None and not stepper.destination
+        return telling.calculation(stepper.view()) if is_within else None
+
+    return walk
+
+
+def _list(prompt: Prompt, text: str) -> Iterable[str]:
+    return telling.parameters(prompt.stepper.view(), _count(text) if text else None)
+
+
+def _sort(prompt: Prompt, text: str) -> Iterable[str]:
+    prompt.stepper.toggle_sorting()
+    return _list(prompt, "")
+
+
+def _notation(prompt: Prompt, text: str) -> Iterable[str]:
+    stepper = prompt.stepper
+    stepper.set_notation(text) if text else stepper.next_notation()
+    return [f"Notation {stepper.names.notation.name}: {stepper.names.notation.about}."]
+
+
+def _findings(prompt: Prompt, text: str) -> Iterable[str]:
+    run = prompt.stepper.run
+    found = prompt.work_through(findings(run.timeline, max(run.position, run.timeline.reached - 1)))
+    return [] if found is None else telling.findings(found)
+
+
+def _set(prompt: Prompt, text: str) -> Iterable[str]:
+    stepper, (name, _, value) = prompt.stepper, re.sub(r"\s*=\s*", " ", text).rpartition(" ")
+    step, name = stepper.run.position, name.strip().lower()
+    if not name:
+        raise InputError("Type set W1[1,1] 0.5, set rate 0.05 or set optimizer adam.")
+    edit: Edit
+    if name == "optimizer":
+        edit = SetOptimizer(step, value.lower())
+    elif name in ("rate", "lr"):
+        edit = SetRate(step, calculate(value))
+    else:
+        edit = SetParameter(step, str(quantity_typed(name, stepper.names)), calculate(value))
+    stepper.run.edit(edit)
+    return [*telling.branches(stepper.view()), *telling.place(stepper.view())]
+
+
+def _undo(prompt: Prompt, text: str) -> None:
+    if not prompt.stepper.run.undo():
+        raise InputError("There is no edit to undo in this branch.")
+
+
+def _branch(prompt: Prompt, text: str) -> Iterable[str] | None:
+    if not text:
+        return telling.branches(prompt.stepper.view())
+    branches = prompt.stepper.run.branches
+    prompt.stepper.switch_to(branches[_count(text, len(branches)) - 1])
+    return None
+
+
+def _trace(prompt: Prompt, text: str) -> Iterable[str]:
+    return text_lines(solution(prompt.stepper.view().work, "", False))
+
+
+def _symbols(prompt: Prompt, text: str) -> Iterable[str]:
+    # The last entries are about what the screen draws.
+    return (f"{word}: {meaning}" for word, meaning in glossary(prompt.stepper.names)[:-3])
+
+
+def _help(prompt: Prompt, text: str) -> Iterable[str]:
+    for each in prompt.commands:
+        yield f"{' or '.join(each.names)} {each.argument}".strip() + f": {each.about}."
+    yield "An empty line repeats the last move. Ctrl+C stops long work."
+
+
+_SEE, _EDIT = Right.REVEAL, Right.EDIT
+COMMANDS = (
+    *_moves("oO", "next", "observation", Stepper.move_observation),
+    *_moves("uU", "update", "update", Stepper.move_update),
+    *_moves("eE", "epoch", "epoch", Stepper.move_epoch),
+    Command(("g", "go"), "WHERE", "Go to a step (250), an epoch (e3) or end", _go, Right.TRAVEL),
+    Command(("r", "restart"), "", "Back to the start", lambda p, _: _go(p, "1"), Right.TRAVEL),
+    Command(("where",), "", "Say where you are", lambda p, _: None),
+    Command(("c", "chain"), "", "The chosen parameter's chain rule", _chain, _SEE),
+    Command(("open",), "N", "Look inside that factor or term", _open, _SEE),
+    Command(("x", "back"), "", "Leave a sum or a walk", _back, _SEE),
+    Command(("/", "find"), "NAME", "Choose W1[2,1] or b1[1], or show z1[2] or loss", _find, _SEE),
+    Command(("j",), "", "Choose the next parameter", _choosing(1), _SEE),
+    Command(("k",), "", "Choose the previous parameter", _choosing(-1), _SEE),
+    Command(("l", "list", "parameters"), "", "List the parameters", _list, _SEE),
+    Command(("s", "sort"), "", "Sort them by gradient, or by name", _sort, _SEE),
+    Command(("w", "walk"), "", "Walk: the next calculation", _walking(1), _SEE),
+    Command(("W",), "", "Walk: the previous calculation", _walking(-1), _SEE),
+    Command(("trace",), "", "The whole step, worked out", _trace, _SEE),
+    Command(("scores",), "", "Loss by epoch", lambda p, _: telling.scores(p.stepper.view()), _SEE),
+    Command(("f", "findings"), "", "What has gone wrong so far", _findings, _SEE),
+    Command(("set",), "WHAT VALUE", "What if: a parameter, rate or optimizer", _set, _EDIT),
+    Command(("z", "undo"), "", "Undo the last edit", _undo, _EDIT),
+    Command(("B", "branch"), "N", "Go to that branch, or list them", _branch, _EDIT),
+    Command(("n", "notation"), "", "Next notation, or the one named", _notation),
+    Command(("symbols",), "", "What the words and symbols mean", _symbols),
+    Command(("a", "about"), "", "About this lesson", lambda p, _: telling.about(p.stepper.view())),
+    Command(("?", "h", "help"), "", "This list", _help),
+    Command(("q", "quit", "exit"), "", "Save and quit", lambda p, _: p.quit()),
+)
+REPEATABLE = tuple("oOuUeEjkwW")
+WITHIN_A_WALK = ("w", "W", "x", "where", "n", "symbols", "a", "?", "q")

@@ -1,0 +1,133 @@
+"""Reads commands and prints their answers, until the input ends."""
+
+import io
+import re
+import signal
+import sys
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager
+from time import monotonic
+from typing import TypeVar
+
+import numpy as np
+
+from backprop_engine.errors import DivergedError, InputError, suggestion
+from backprop_tui.commands.output import show
+from backprop_tui.plain import telling
+from backprop_tui.plain.commands import COMMANDS, REPEATABLE, WITHIN_A_WALK, Command
+from backprop_tui.saving.autosave import DELAY, Autosave
+from backprop_tui.saving.notices import say_farewell
+from backprop_tui.stepper.rights import ALL_RIGHTS, Right
+from backprop_tui.stepper.stepper import Stepper
+from backprop_tui.terminal import signals
+
+Result = TypeVar("Result")
+_LONGEST_LINE = 1000
+# Each report is read aloud, so they are few.
+_REPORT_EVERY = 5
+
+
+def ask(question: str) -> str:
+    """Raises EOFError at the end of the input."""
+    if isinstance(sys.stdin, io.TextIOWrapper) and sys.stdin.errors != "ignore":
+        sys.stdin.reconfigure(errors="ignore")
+    print(question, end="", flush=True)
+    line = sys.stdin.readline(_LONGEST_LINE) if sys.stdin else ""
+    if not line or not sys.stdin.isatty():
+        show([line.strip()])
+    if not line:
+        raise EOFError
+    return line.strip()
+
+
+class Prompt:
+    def __init__(self, stepper: Stepper, autosave: Autosave, rights: Right = ALL_RIGHTS) -> None:
+        self.stepper: Stepper = stepper
+        self._autosave = autosave
+        self.commands = [command for command in COMMANDS if command.needs in rights]
+        self._by_name = {name: command for command in self.commands for name in command.names}
+        self._last: Command | None = None
+        self._is_waiting = self._is_done = False
+        self._signal: int | None = None
+
+    def run(self, greeting: Iterable[str] = ()) -> None:
+        """After a hang-up or a signal it raises SystemExit, with the work saved."""
+        self._autosave.follow(self.stepper)
+        with signals.handling(signals.ENDING, self._on_signal), np.errstate(all="ignore"):
+            try:
+                self._converse([*greeting, "Type help for the commands, or q to quit."])
+            except (EOFError, KeyboardInterrupt):
+                pass
+            finally:
+                self._autosave.close()
+                say_farewell(self._autosave)
+        if self._signal:
+            raise signals.exit_for(self._signal)
+
+    def quit(self) -> list[str]:
+        self._is_done = True
+        return []
+
+    def work_through(self, work: Generator[int, None, Result]) -> Result | None:
+        """Gives None if Ctrl+C stops it."""
+        save_due, report_due = monotonic() + DELAY, monotonic() + 1
+        with closing(work):
+            try:
+                while not self._signal:
+                    step = next(work)
+                    if monotonic() > save_due:
+                        save_due = monotonic() + DELAY
+                        self._autosave.save()
+                    if step and monotonic() > report_due:
+                        report_due = monotonic() + _REPORT_EVERY
+                        show([f"Working: step {step:,}. Ctrl+C stops."])
+                        sys.stdout.flush()
+            except StopIteration as end:
+                result: Result = end.value
+                return result
+        if self._signal == signal.SIGINT and sys.stdin.isatty():
+            self._signal = None
+        return None
+
+    def _converse(self, lines: list[str]) -> None:
+        lines += self._answer("where")
+        while not self._is_done:
+            self._autosave.save()
+            while self._autosave.news:
+                lines.append(self._autosave.news.popleft())
+            with self._waiting():
+                show(lines)
+                typed = ask(f"step {self.stepper.run.position}> ")
+            lines = self._answer(typed)
+
+    def _answer(self, typed: str) -> list[str]:
+        name, text = re.findall(r"([A-Za-z]+|\S?)\s*(.*)", typed)[0]
+        command = self._by_name.get(name) or self._by_name.get(name.lower())
+        if not (command := command if typed else self._last):
+            known = [name for name in self._by_name if len(name) > 1]
+            return [f"There is no command {typed!r:.40}. {suggestion(name, known)}"] * bool(typed)
+        self._last = command if command.names[0] in REPEATABLE else None
+        if command.names[0] not in WITHIN_A_WALK:
+            self.stepper.walk_to(None)
+        try:
+            lines = command.run(self, text)
+            self.work_through(self.stepper.journey())
+            return list(telling.place(self.stepper.view()) if lines is None else lines)
+        except (InputError, DivergedError) as error:
+            return [str(error)]
+
+    @contextmanager
+    def _waiting(self) -> Iterator[None]:
+        """Only here may a signal break in. In the middle of a step it would spoil the save."""
+        self._is_waiting = True
+        try:
+            if self._signal:
+                raise KeyboardInterrupt
+            yield
+        finally:
+            self._is_waiting = False
+
+    def _on_signal(self, number: int) -> None:
+        self._signal = number
+        if self._is_waiting:
+            raise KeyboardInterrupt

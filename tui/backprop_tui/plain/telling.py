@@ -1,0 +1,130 @@
+"""The stepper's view in sentences. Nothing here needs two dimensions to be understood."""
+
+from collections.abc import Iterator, Sequence
+
+from backprop_engine.debugging.findings import Finding
+from backprop_engine.debugging.scoring import heading, round_epochs, shown
+from backprop_engine.explain.numeric import numeric_check
+from backprop_engine.explain.tree import Node
+from backprop_engine.render import chain
+from backprop_engine.render.givens import network_sentence
+from backprop_engine.render.lines import equation_lines, plain
+from backprop_engine.text import number
+from backprop_engine.training.edits import describe_edit
+from backprop_tui.panes.observation import outcome, row_cells
+from backprop_tui.panes.parameters import cell_text
+from backprop_tui.panes.walk import calculation_lines, stage_title
+from backprop_tui.screen.bars import whereabouts
+from backprop_tui.stepper.order import parameter_order, place_in
+from backprop_tui.stepper.view import View
+
+PAGE = 12
+# The terminal, or the reader, breaks the lines.
+_UNBROKEN = 10**6
+
+
+def place(view: View) -> Iterator[str]:
+    yield whereabouts(view).replace(" ·", ",").capitalize() + "."
+    if view.step.mistakes:
+        yield "This lesson trains with mistakes, on purpose."
+    divergence = view.run.timeline.divergence
+    if divergence and divergence.step == view.step.number:
+        yield f"{divergence} Going back still works."
+    cells = [f"{name} = {text}" for name, text in row_cells(view, 6)]
+    cells[PAGE:] = [f"and {len(cells) - PAGE:,} more"] * (len(cells) > PAGE)
+    yield f"Row {view.data_row + 1:,}: {', '.join(cells)}."
+    yield "; ".join(" ".join(pair) for pair in outcome(view, 6, 80)).replace("t", "T", 1) + "."
+    yield from calculation(view) if view.walked else [_parameter(view, None)]
+
+
+def _parameter(view: View, index: int | None) -> str:
+    parameter = view.parameter if index is None else view.step.shape.parameter_at(index)
+    symbol = view.names.symbol(parameter).text
+    name = symbol if symbol.lower() == str(parameter).lower() else f"{symbol} ({parameter})"
+    value, gradient, new = (
+        cell_text(view, each, 20) for each in (parameter, parameter.derivative, parameter.new)
+    )
+    return f"{name}, {view.names.place(parameter)}: value {value}, gradient {gradient}, new {new}."
+
+
+def parameters(view: View, first: int | None) -> Iterator[str]:
+    order = parameter_order(view)
+    start = min(first - 1, len(order) - 1) if first else place_in(order, view) // PAGE * PAGE
+    stop = min(start + PAGE, len(order))
+    sorting = ", largest gradient first" * view.by_gradient
+    yield f"Parameters {start + 1:,} to {stop:,} of {len(order):,}{sorting}."
+    yield from (_parameter(view, int(index)) for index in order[start:stop])
+    if stop < len(order):
+        yield f"For more: list {stop + 1}"
+
+
+def chain_rule(view: View, first: int | None = None) -> Iterator[str]:
+    level, show = view.level, view.show
+    node, parts = level.node, level.node.parts or ()
+    if not level.opened:
+        yield _parameter(view, None)
+    kind, word = ("sum", "term") if level.is_sum else ("product", "factor")
+    count = f"{len(parts):,} {word}{'s' * (len(parts) != 1)}"
+    yield f"{node.value.symbol.text} = {show(node.value)}, the {kind} of {count}:"
+    start = min((first or 1) - 1, len(parts) - 1)
+    stop = min(start + PAGE, len(parts))
+    yield from (_part(view, parts[index], index + 1) for index in range(start, stop))
+    if stop < len(parts):
+        yield f"For more: chain {stop + 1}"
+    if level.opened:
+        if reason := node.why_zero():
+            yield f"It is 0 because {reason}."
+        yield "To leave it: back"
+        return
+    if level.whole:
+        yield "That is this row's share of the gradient."
+        yield _part(view, level.whole, len(parts) + 1)
+    check = numeric_check(view.work.step, view.parameter)
+    verdict = ", which agrees" * (check.verdict == "agrees")
+    yield f"Numeric check: {number(check.gradient)}{verdict}."
+    yield from chain.remarks(view.gradient, check)
+    yield from filter(None, [chain.mistake_remark(view.work, view.parameter)])
+    for equation in level.update:
+        yield from map(plain, equation_lines(equation, _UNBROKEN, show))
+
+
+def _part(view: View, node: Node, index: int) -> str:
+    forms = [node.value.symbol.text, node.formula.symbols()]
+    forms.append(chain.factor_in_numbers(node, view.show) or view.show(node.value))
+    opening = f" To look inside: open {index}" * bool(node.parts)
+    return f"{index}. {' = '.join(dict.fromkeys(forms))}. {node.about}{opening}"
+
+
+def calculation(view: View) -> Iterator[str]:
+    position = view.walk or 0
+    quantity = view.calculations[position]
+    yield f"{stage_title(quantity)}. {quantity}, {position + 1:,} of {len(view.calculations):,}."
+    yield from map(plain, calculation_lines(view, quantity, _UNBROKEN, _UNBROKEN))
+
+
+def scores(view: View) -> Iterator[str]:
+    history = view.run.timeline.history
+    for epoch in round_epochs(view.step.epoch - 1):
+        found = (f"{heading(name)} {shown(name, each)}" for name, each in history[epoch].items())
+        yield f"{f'After epoch {epoch:,}' if epoch else 'Untrained'}: {', '.join(found)}."
+
+
+def findings(found: Sequence[Finding]) -> Iterator[str]:
+    for each in found:
+        yield f"{each.title}. {each.evidence}"
+        yield f"Look at {each.quantity} in step {each.step:,}. {each.advice}"
+    if not found:
+        yield "Nothing has gone wrong so far."
+
+
+def branches(view: View) -> Iterator[str]:
+    run = view.run
+    for index, branch in enumerate(run.branches, 1):
+        edits = "; ".join(describe_edit(edit, run.setup) for edit in branch.edits)
+        yield f"Branch {index}{' (here)' * (branch is run.timeline)}: {edits or 'the original'}."
+
+
+def about(view: View) -> list[str]:
+    lesson = view.run.lesson
+    lines = [lesson.title, *lesson.about.splitlines(), network_sentence(view.work), lesson.credit]
+    return list(filter(None, lines))
