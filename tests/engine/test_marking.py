@@ -12,6 +12,7 @@ import generated
 from backprop_engine.coach import feedback
 from backprop_engine.coach.answers import NoAnswers, parse_answers
 from backprop_engine.coach.arithmetic import calculate
+from backprop_engine.coach.asking import asked
 from backprop_engine.coach.beside import compare, origin
 from backprop_engine.coach.diagnosis import diagnose
 from backprop_engine.coach.rehearsal import Rehearsal
@@ -127,6 +128,12 @@ def test_long_answers_show_a_mistake_that_rounding_could_hide():
         answers = " ".join(f"{each}={wrong.step.value(each):.{digits}g}" for each in names)
         report = checked("mazur", answers, **settings)
         assert (report.mistakes, report.correct) == (mistakes, not mistakes)
+
+
+def test_the_notebooks_mistakes_are_named_from_one_path():
+    run = Source("moons-bugs").open()
+    report = checked("moons", " ".join(f"{each}={run.step.value(each):.7g}" for each in asked(run)))
+    assert sorted(report.mistakes) == sorted(name.partition(":")[0] for name in run.step.mistakes)
 
 
 def test_equal_fits_are_all_given():

@@ -10,6 +10,9 @@ from backprop_engine.coach.answers import Answer
 from backprop_engine.coach.search import Mistakes
 from backprop_engine.coach.sheet import Sheet
 
+# A weight's change below this share of it does not show in a worked solution's eight digits.
+_UNSEEN = 5e-8
+
 
 class Marked(NamedTuple):
     answer: Answer
@@ -114,8 +117,10 @@ class Marker:
         limit = np.where(
             is_padded, np.maximum(sheet.two_digit_slack, allowance), sheet.slack + allowance
         )
-        moves = np.abs(expected - sheet.base) > sheet.noise
+        moves = np.abs(expected - sheet.base) > sheet.noise + _UNSEEN * np.abs(sheet.base)
         is_old_value = np.abs(sheet.typed - sheet.base) < sheet.two_digit_slack + 1e-300
-        hides_change = sheet.is_new & moves & is_old_value
+        # A program drops the zeros at the end, so a short number may still be right on the new one.
+        is_on_it = np.abs(sheet.typed - expected) < 0.25 * np.abs(expected - sheet.base)
+        hides_change = sheet.is_new & moves & is_old_value & ~is_on_it
         agrees: Mask = (np.abs(sheet.typed - expected) <= limit + sheet.noise) & ~hides_change
         return agrees

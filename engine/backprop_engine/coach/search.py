@@ -13,6 +13,9 @@ from backprop_engine.training.forms import Context
 from backprop_engine.training.mistakes import MISTAKES, SCOPES, Variant, variants
 
 MOST_TOGETHER = 4
+# With one of these, a mistake that changes nothing by itself may show: the update reaches the
+# backward pass, every output has a slope, or a unit that is off passes its error on.
+_ENABLING = ("updated-weights", "wrong-loss-slope", "missing-slope")
 
 Mistakes = tuple[Variant, ...]
 # Places in the list of options.
@@ -89,11 +92,14 @@ class Search:
     def _explain(self, array: int, chosen: Chosen, settled: Mask, changes: dict[int, Mask]) -> bool:
         alike = self._alike(chosen, changes, array)
         direct = {index for indices in alike.values() for index in indices}
-        # Going back through updated weights lets mistakes in the update reach this array too.
-        for (name, _), (index, *_) in list(alike.items()):
-            if name == "updated-weights" and self._wrong(chosen | {index})[array]:
-                further = self._changes(chosen | {index}, settled, set(changes) - direct)
-                alike = self._alike(chosen | {index}, further, array) | alike
+        if all(self._wrong(chosen | {index})[array] for index in direct):
+            idle = set(changes) - direct
+            for (name, _), (index, *_) in list(alike.items()):
+                if name in _ENABLING and len(chosen) + 2 <= self._most:
+                    further = self._changes(chosen | {index}, settled, idle)
+                    woken = self._alike(chosen | {index}, further, array)
+                    idle -= {each for indices in woken.values() for each in indices}
+                    alike |= woken
 
         settled[array], size, largest = True, 0, math.inf
         fits_before = len(self._fits)
