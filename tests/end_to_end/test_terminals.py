@@ -147,6 +147,31 @@ def test_a_held_key_builds_no_backlog_on_a_stalled_link(tmp_path, answers):
         assert 1 <= frames <= (4 if answers else 25)
 
 
+def test_keys_that_arrive_in_a_burst_all_count(tmp_path):
+    with Terminal(home=tmp_path) as terminal:
+        terminal.wait_for("step 1")
+        terminal.send("u" * 500 + "g")
+        terminal.wait_for("Go to")
+        terminal.wait_for("step 501")
+        terminal.send(f"1111{ENTER}")
+        terminal.wait_for("step 1,111")
+
+
+def test_play_goes_on_but_drops_frames_while_none_is_acknowledged(tmp_path):
+    with Terminal("xor", "--set", "training.epochs=20", home=tmp_path) as terminal:
+        terminal.wait_for("step 1")
+        terminal.send("u")
+        terminal.wait_for("step 2")
+        terminal.send("p")
+        held = b""
+        while not list(tmp_path.rglob("*.run")):
+            assert terminal.process.poll() is None
+            held += terminal.receive()
+        assert 1 <= len(set(re.findall(rb"step ([\d,]+)", held))) <= 4
+        terminal.show(held)
+        terminal.wait_for("step 81")
+
+
 def test_sigterm_ends_play_on_a_terminal_that_takes_nothing(tmp_path):
     with Terminal("xor", home=tmp_path, answers=False) as terminal:
         terminal.wait_for("step 1")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 def usual_folder() -> Path:
     state = Path(os.environ.get("XDG_STATE_HOME", ""))
-    # Unlike Path.home, this does not raise for an account without a home.
-    home = Path(os.path.expanduser("~"))  # noqa: PTH111
+    # For an account without a home, Path.home raises. With this, the first save reports it.
+    home = Path(os.sep, os.path.expanduser("~"))  # noqa: PTH111
     return (state if state.is_absolute() else home / ".local" / "state") / "backprop-tui"
 
 

@@ -25,6 +25,7 @@ from backprop_tui.screen.styles import THEME
 from backprop_tui.stepper.rights import Right
 from backprop_tui.stepper.stepper import Stepper
 from backprop_tui.terminal.app import TerminalApp
+from backprop_tui.terminal.keyboard import HeldKey
 
 Answer = TypeVar("Answer")
 
@@ -100,11 +101,11 @@ class StepperApp(TerminalApp):
             self.player.stop()
         (loaded(action.run) if isinstance(action.run, str) else action.run)(self)
 
-    def perform(self, change: Callable[[], object]) -> None:
+    def perform(self, change: Callable[[], object], paints: bool = True) -> None:
         self.notice = Span("")
         with self.reporting_errors(), np.errstate(all="ignore"):
             change()
-        self.settle()
+        self.settle(paints)
         self.pace.give_way()
 
     @contextmanager
@@ -115,7 +116,7 @@ class StepperApp(TerminalApp):
             self.player.stop()
             self.tell(str(error), "warning")
 
-    def settle(self) -> None:
+    def settle(self, paints: bool = True) -> None:
         """Sets off for the stepper's destination, if it has one, and paints."""
         stepper = self._stepper
         if stepper and stepper.destination and not stepper.is_travelling:
@@ -125,7 +126,8 @@ class StepperApp(TerminalApp):
                     self.jobs.start(stepper.journey(), self._describe_journey)
             else:
                 stepper.destination = None
-        self.painter.paint()
+        if paints:
+            self.painter.paint()
         for watcher in self.watchers if stepper else ():
             watcher()
 
@@ -154,7 +156,7 @@ class StepperApp(TerminalApp):
         elif not (is_input and self.has_stepper and len(self.screen_stack) == 1):
             await super().on_event(event)
         elif isinstance(event, events.Key):
-            self.perform(lambda: self._press(event))
+            self.perform(lambda: self._press(event), paints=not isinstance(event, HeldKey))
         elif isinstance(event, events.MouseEvent):
             use_mouse(self, event)
 
