@@ -44,7 +44,7 @@ def run_program(arguments: Sequence[str]) -> int:
         if status in _HUNG_UP_OR_TERMINATED:
             # What is left would wait for a terminal that may never take it.
             drop_output()
-        for stream in filter(None, (sys.stdout, sys.stderr)):
+        for stream in (sys.stdout, sys.stderr):
             stream.flush()
     except OSError as error:
         if error.errno not in (errno.EPIPE, errno.EIO, errno.ENOSPC):

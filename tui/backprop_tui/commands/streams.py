@@ -4,12 +4,17 @@ import codecs
 import io
 import os
 import sys
+from pathlib import Path
 
 from backprop_tui.terminal import abilities
 
 
 def fit_streams(ascii: bool = False) -> None:
     """Where glyphs cannot be shown, whatever is printed from now on is spelled in ASCII."""
+    # A stream that the shell has closed is None.
+    sys.stdout, sys.stderr = (
+        each or Path(os.devnull).open("w") for each in (sys.stdout, sys.stderr)
+    )
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             lacking = abilities.lacks_glyphs if stream.isatty() else abilities.locale_lacks_glyphs

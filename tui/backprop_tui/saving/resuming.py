@@ -39,7 +39,7 @@ def resume(app: StepperApp, path: Path) -> None:
 
 
 def go_on(app: StepperApp, stepper: Stepper) -> None:
-    app.tell(f"Resumed at step {stepper.place.step:,}. ? shows the keys.")
+    app.tell(f"Resumed at step {stepper.place.step:,}.  ? help  q quit")
     if opener := next((OPENERS[key] for key in stepper.run.extras if key in OPENERS), None):
         loaded(opener)(app, stepper)
     else:

@@ -9,6 +9,8 @@ from backprop_tui.screen.app import StepperApp
 from backprop_tui.screen.mode import Mode
 from backprop_tui.stepper.stepper import Stepper
 
+_RESUMABLE = "There is saved work to resume: R lists it, as does --resume.  ? help  q quit"
+
 
 def launch(
     stepper: Stepper | None,
@@ -29,7 +31,7 @@ def launch(
         if stepper and stepper is not saver.stepper:
             saver.follow(stepper)
             if work_to_resume(saver):
-                app.tell("There is saved work to resume: R lists it, as does --resume. ? for help.")
+                app.tell(_RESUMABLE)
         if on_start:
             on_start(app)
 
