@@ -4,7 +4,6 @@ import codecs
 import io
 import os
 import sys
-from pathlib import Path
 
 from backprop_tui.terminal import abilities
 
@@ -13,7 +12,7 @@ def fit_streams(ascii: bool = False) -> None:
     """Where glyphs cannot be shown, whatever is printed from now on is spelled in ASCII."""
     # A stream that the shell has closed is None.
     sys.stdout, sys.stderr = (
-        each or Path(os.devnull).open("w") for each in (sys.stdout, sys.stderr)
+        each or io.TextIOWrapper(io.BytesIO()) for each in (sys.stdout, sys.stderr)
     )
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
