@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: picture run test test-peers bench
+.PHONY: picture run test test-peers test-ssh bench
 
 run: $(VENV)/.has-app
 	$(BIN)/backprop-tui
@@ -17,6 +17,10 @@ test: $(VENV)/.has-test
 # Against PyTorch and Keras themselves.
 test-peers: $(VENV)/.has-test $(VENV)/.has-peers
 	$(BIN)/pytest -q tests/peers
+
+# A lab through OpenSSH's own server and client, on loopback.
+test-ssh: $(VENV)/.has-test
+	$(BIN)/pytest -q tests/ssh
 
 # `make bench ONLY=training` measures one subject.
 bench: $(VENV)/.has-test $(VENV)/.has-peers

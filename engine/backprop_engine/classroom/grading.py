@@ -1,8 +1,7 @@
 """Marks a folder of answer files against the lessons that `worksheet` stored."""
 
 import os
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass, field
@@ -120,12 +119,6 @@ def _mark(student: str, run: Run, paths: list[Path]) -> Mark:
         problems,
         [*answer_lines(report, Names.of(run)), *(["", f"Left blank: {blanks}"] if blanks else [])],
     )
-
-
-def most_common(mistakes_by_student: Iterable[Iterable[str]]) -> dict[str, int]:
-    """How many students made each mistake, the commonest first."""
-    counts = Counter(name for names in mistakes_by_student for name in sorted(set(names)))
-    return dict(counts.most_common())
 
 
 def write_grades(marks: list[Mark], out: Path, feedback: Path, *, force: bool = False) -> None:

@@ -16,6 +16,8 @@ def to_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, list):
+    if isinstance(value, dict):
+        value = "; ".join(f"{name} = {text}" for name, text in value.items())
+    elif isinstance(value, list):
         value = " ".join(value)
     return spreadsheet_cell(value) if isinstance(value, str) else value

@@ -133,7 +133,7 @@ def run_until(timeline: Timeline, position: int, breakpoint: Breakpoint, last: i
         raise InputError(f"'{kind.label}' watches no one parameter. Leave it out.")
     parameter = parse_parameter(breakpoint.parameter, setup.shape) if breakpoint.parameter else None
     value = _checked_value(kind, breakpoint.value, setup)
-    return _run(kind, Search(timeline, position, last, value, parameter))
+    return _run(kind, Search(timeline, position, min(last, timeline.last_step), value, parameter))
 
 
 def _run(kind: Kind, search: Search) -> Work[Stop]:

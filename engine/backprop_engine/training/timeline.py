@@ -1,5 +1,6 @@
 """One line of training, fixed by a setup and its edits, in which any step can be reached."""
 
+import sys
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -44,6 +45,8 @@ class Timeline:
         self.step_losses = StepLosses()
         self.epoch_scores = EpochScores()
         self.divergence: Divergence | None = None
+        # A lab lowers it, so that nobody trains without end.
+        self.last_step = sys.maxsize
         self._latest: Step | None = None
         work = setup.shape.size * (1 + setup.schedule.batch_size / 4)
         work += _STEP_OVERHEAD_PER_LAYER * setup.shape.depth
@@ -69,7 +72,7 @@ class Timeline:
 
     def limit(self, step: int) -> int:
         """The nearest step to this one that exists, as far as is known."""
-        return max(1, min(step, self.divergence.step) if self.divergence else step)
+        return max(1, min(step, self.divergence.step if self.divergence else self.last_step))
 
     def travel(self, step: int) -> Iterator[int]:
         """Goes to `step`, or to a divergence before it, and yields its place now and then.
@@ -104,6 +107,8 @@ class Timeline:
         """The record of that step. It is an error if training diverges before it."""
         if number < 1:
             raise InputError(f"There is no step {number}. Steps count from 1.")
+        if number > self.last_step:
+            raise InputError(f"This run ends at step {self.last_step:,}. Choose an earlier one.")
         if self._latest is None or self._latest.number != number:
             state = self.state_at(number)
             if state.step != number:
@@ -119,6 +124,7 @@ class Timeline:
     def branch(self, step: int, edits: tuple[Edit, ...]) -> "Timeline":
         """A timeline with other edits, which differ from these only at `step` or later."""
         branch = Timeline(self.setup, edits)
+        branch.last_step = self.last_step
         step = min(step, self.reached)
         branch.checkpoints = self.checkpoints.up_to(step)
         branch.step_losses = self.step_losses.first(step - 1)

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from backprop_engine.classroom import grading
+from backprop_engine.classroom.tallies import most_common
 from backprop_engine.errors import InputError
 from backprop_engine.files import refuse_unwritable
 from backprop_tui.commands.options import Force, Json
@@ -34,7 +35,7 @@ def command(
     with progress("students", len(grading.stored_lessons(keys))) as on_progress:
         grades = grading.grade(keys, answers, on_progress)
     grading.write_grades(grades.marks, out, feedback, force=force)
-    common = grading.most_common(mark.mistakes for mark in grades.marks)
+    common = most_common(mark.mistakes for mark in grades.marks)
     if json:
         show_json({"students": grades.marks, "common_mistakes": common, "extra": grades.extra})
     else:

@@ -1,0 +1,102 @@
+"""Who is where in a lab, who is stuck, and which mistakes are common: read from the saved work."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+import msgspec
+
+from backprop_engine.classroom.lab import STUDENTS, Work, works_in
+from backprop_engine.classroom.seats import is_seated
+from backprop_engine.classroom.tallies import most_common
+from backprop_engine.coach.attempts import Round, rounds_in
+from backprop_engine.errors import InputError
+from backprop_engine.storage.layout import Progress
+
+STUCK_MISSES, STUCK_MINUTES = 2, 5
+
+
+@dataclass
+class Row:
+    """One student at one lesson. The counts and first attempts are those of their first round."""
+
+    id: str
+    online: bool = False
+    lesson: str = ""
+    # It is the lesson that they were last at.
+    current: bool = True
+    step: int | None = None
+    question: str = ""
+    stuck: str = ""
+    asked: int | None = None
+    answered: int | None = None
+    right_first_time: int | None = None
+    shown: int | None = None
+    mistakes: list[str] = field(default_factory=list)
+    first_attempts: dict[str, str] = field(default_factory=dict)
+    idle_seconds: int | None = None
+
+
+COLUMNS = tuple(Row.__dataclass_fields__)
+
+
+def overview(folder: Path, now: float, roster: Iterable[str] = ()) -> list[Row]:
+    """With a roster, also the students who have never logged in."""
+    homes = folder / STUDENTS
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. Name the one that holds the lab's lessons.")
+    if os.path.lexists(homes) and not os.access(homes, os.R_OK | os.X_OK):
+        raise InputError(f"Only the lab's account can read {homes}. Run this as that account.")
+    students = {home.name for home in homes.glob("*") if home.is_dir()}.union(roster)
+    return [row for student in sorted(students) for row in _rows(homes / student, now)]
+
+
+def common_mistakes(rows: Iterable[Row]) -> dict[str, int]:
+    by_student: dict[str, list[str]] = {}
+    for row in rows:
+        by_student.setdefault(row.id, []).extend(row.mistakes)
+    return most_common(by_student.values())
+
+
+def _rows(home: Path, now: float) -> Iterator[Row]:
+    online, works = is_seated(home), works_in(home)
+    if not works:
+        yield Row(home.name, online)
+    for work in works:
+        step, rounds = _progress(work)
+        row = Row(home.name, online, work.lesson, work is works[0], step)
+        row.idle_seconds = max(int(now - work.time), 0)
+        if rounds:
+            _add_practice(row, rounds)
+        yield row
+
+
+def _add_practice(row: Row, rounds: list[Round]) -> None:
+    first = rounds[0]
+    row.asked, row.answered = len(first.questions), first.answered
+    row.right_first_time, row.shown = first.right_first_time, first.shown
+    row.first_attempts = {each.name: each.tries[0] for each in first.questions if each.tries}
+    row.mistakes = list(dict.fromkeys(name for each in rounds for name in each.mistakes))
+    question = next((each for each in rounds[-1].questions if each.outcome == "open"), None)
+    row.question = question.name if question else ""
+    if question and row.current:
+        minutes = (row.idle_seconds or 0) // 60
+        if len(question.tries) >= STUCK_MISSES:
+            row.stuck = f"{len(question.tries)} misses"
+        elif row.online and minutes >= STUCK_MINUTES:
+            row.stuck = f"{minutes} min"
+
+
+@lru_cache(20_000)
+def _progress(work: Work) -> tuple[int | None, list[Round]]:
+    """From a saved run's third line. A file that cannot be read has no step."""
+    try:
+        with work.path.open("rb") as file:
+            *_, line = (file.readline() for _ in range(3))
+        progress = msgspec.convert(json.loads(line), Progress)
+    except (OSError, ValueError, msgspec.ValidationError):
+        return None, []
+    return progress.position, rounds_in(progress.extras)

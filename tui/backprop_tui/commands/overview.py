@@ -1,0 +1,51 @@
+"""`backprop-tui class`"""
+
+import sys
+import time
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from backprop_engine import files
+from backprop_engine.classroom.overview import COLUMNS, Row, common_mistakes, overview
+from backprop_engine.classroom.roster import read_roster
+from backprop_engine.classroom.spreadsheets import to_csv
+from backprop_engine.render.lines import plain
+from backprop_tui.commands.options import Ascii, Force, Json
+from backprop_tui.commands.output import note, show, show_json
+from backprop_tui.terminal import abilities
+
+_ROSTER = Option(metavar="FILE", help="Also list those who have not logged in.")
+_OUT = Option(metavar="FILE.csv", help="Export a row for each student and lesson.")
+
+
+def command(
+    folder: Annotated[Path, Argument(metavar="DIR", help="The lab's folder of lessons.")],
+    roster: Annotated[Path | None, _ROSTER] = None,
+    out: Annotated[Path | None, _OUT] = None,
+    force: Force = False,
+    ascii: Ascii = False,
+    json: Json = False,
+) -> None:
+    """Show who is where in a lab, who is stuck and which mistakes are common. It keeps itself up
+    to date on a terminal, and prints once into a pipe."""
+    expected = [student.id for student in read_roster(roster)] if roster else []
+
+    def read() -> list[Row]:
+        return overview(folder, time.time(), expected)
+
+    rows = read()
+    if out:
+        files.write_text(out, to_csv(COLUMNS, map(vars, rows)), force=force, private=True)
+        note(f"Saved {out}.")
+    if json:
+        show_json({"students": rows, "common_mistakes": common_mistakes(rows)})
+    elif not out and sys.stdout.isatty() and abilities.display() and not abilities.is_dumb():
+        from backprop_tui.lab.watching import ClassApp
+
+        ClassApp(read).run_here(ascii=ascii)
+    else:
+        from backprop_tui.lab.table import class_lines
+
+        show(plain(line) for part in class_lines(rows, 100) for line in part)

@@ -1,0 +1,38 @@
+"""The lab as lines of text, for a student who logs in with TERM=dumb."""
+
+from backprop_engine.classroom.lab import Lab
+from backprop_engine.coach.attempts import rounds_in
+from backprop_tui.commands.output import show
+from backprop_tui.lab.work import RIGHTS, listing, open_work
+from backprop_tui.plain.prompt import Prompt, ask
+from backprop_tui.practice.plain import PracticePrompt
+from backprop_tui.saving.autosave import Autosave
+
+
+def run_prompt(lab: Lab) -> None:
+    if not (name := _chosen(lab)):
+        return
+    autosave = Autosave(lab.home)
+    stepper, news = open_work(lab, name, autosave)
+    run = stepper.run
+    is_unfinished = any(each.answered < len(each.questions) for each in rounds_in(run.extras)[-1:])
+    is_practice = run.lesson.practice.ask or is_unfinished
+    prompt = PracticePrompt(stepper, autosave) if is_practice else Prompt(stepper, autosave, RIGHTS)
+    autosave.save(always=True)
+    prompt.run(filter(None, [run.lesson.title, news]))
+
+
+def _chosen(lab: Lab) -> str | None:
+    lines = listing(lab)
+    names = {str(number): name for number, name in enumerate(lines, 1)}
+    usual = lab.latest_lesson() or names["1"]
+    if len(names) == 1:
+        return usual
+    show(f"{number}. {lines[name]}" for number, name in names.items())
+    question = f"Which lesson, 1 to {len(names)}? Enter alone opens {usual!a}. "
+    try:
+        while (typed := ask(question)) not in (*names, "", "q"):
+            pass
+    except EOFError:
+        return None
+    return names.get(typed) if typed else usual

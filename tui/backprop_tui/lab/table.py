@@ -1,0 +1,50 @@
+"""The class as lines of text, with those who need help first."""
+
+from collections.abc import Sequence
+
+from backprop_engine.classroom.overview import Row, common_mistakes
+from backprop_engine.render.lines import Line, Span, paragraph
+from backprop_engine.text import printable
+from backprop_tui.drawing.fitting import padded
+
+_HEADER = ("Student", "", "Lesson", "Step", "At", "Done", "1st try", "Idle", "Stuck", "Mistakes")
+_WIDEST = 16
+_MOST_MISTAKES = 5
+
+
+def class_lines(rows: Sequence[Row], width: int) -> tuple[list[Line], list[Line]]:
+    """The top, which ends in the table's header, and then a line for each student."""
+    current = [row for row in rows if row.current]
+    current.sort(key=lambda row: (not row.online, not row.stuck))
+    online, stuck = sum(row.online for row in current), sum(bool(row.stuck) for row in current)
+    counts = f"Students: {len(current):,} · online: {online:,} · stuck: {stuck:,}"
+    common = list(common_mistakes(rows).items())[:_MOST_MISTAKES]
+    mistakes = ", ".join(f"{name} ({count})" for name, count in common) or "none yet"
+    top = [[Span(counts, "strong")], *paragraph(f"Common mistakes: {mistakes}", width), []]
+    if not current:
+        return [*top, [Span("Nobody has logged in yet.")]], []
+    cells = [_HEADER, *map(_cells, current)]
+    widths = [min(max(map(len, column)), _WIDEST) for column in zip(*cells, strict=True)][:-1]
+    header, *texts = ("  ".join([*map(padded, each, widths), each[-1]]) for each in cells)
+    roles = ("faint" if not row.online else "warning" if row.stuck else "" for row in current)
+    return [*top, [Span(header, "strong")]], [[span] for span in map(Span, texts, roles)]
+
+
+def _cells(row: Row) -> tuple[str, ...]:
+    return (
+        printable(row.id),
+        "on" if row.online else "off",
+        printable(row.lesson) or ("choosing" if row.online else "not begun"),
+        f"{row.step:,}" if row.step else "damaged" * bool(row.lesson),
+        row.question or "done" * bool(row.asked),
+        f"{row.answered}/{row.asked}" if row.asked else "",
+        str(row.right_first_time) if row.asked else "",
+        "" if row.idle_seconds is None else _duration(row.idle_seconds),
+        row.stuck,
+        " ".join(reversed(row.mistakes)),
+    )
+
+
+def _duration(seconds: int) -> str:
+    units = (("d", 86_400), ("h", 3_600), ("m", 60))
+    return next((f"{seconds // size}{unit}" for unit, size in units if seconds >= size), "")
