@@ -15,12 +15,14 @@ if TYPE_CHECKING:
     from backprop_engine.api.making import from_arrays, from_frame, from_model, load
     from backprop_engine.api.results import Check, Document, Explanation, History
     from backprop_engine.api.steps import Step
+    from backprop_engine.api.sweeping import Ranking
     from backprop_engine.errors import DivergedError, InputError
 else:
     _HOMES = {
         "api.making": ("load", "from_arrays", "from_frame", "from_model"),
         "api.experiment": ("Experiment",),
         "api.steps": ("Step",),
+        "api.sweeping": ("Ranking",),
         "api.results": ("Check", "Document", "Explanation", "History"),
         "errors": ("DivergedError", "InputError"),
     }
@@ -45,6 +47,7 @@ __all__ = [
     "Explanation",
     "History",
     "InputError",
+    "Ranking",
     "Step",
     "from_arrays",
     "from_frame",

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import load_iris
 
 import backprop_engine as bp
+from backprop_engine.debugging import trials
 
 LINE = {
     "data": {"columns": ["x", "y"], "rows": [[1, 2], [2, 4]], "target": "y"},
@@ -199,3 +200,60 @@ def test_a_saved_run_opens_where_it_was_and_is_not_replaced(tmp_path):
 def test_bad_input_gets_a_message(call, words):
     with pytest.raises(bp.InputError, match=words):
         call()
+
+
+def test_a_sweep_ranks_settings_and_opens_a_row():
+    # By hand: an epoch multiplies w − 2 by (1 − rate)(1 − 4 × rate), and the loss starts at 1.25.
+    ranking = bp.load(LINE).sweep({"lr": np.array([0.1, 1e308, 0.2])}, jobs=1)
+    assert [row["settings"]["lr"] for row in ranking.rows] == ["0.2", "0.1", "1e+308"]
+    assert ranking.rows[1]["score"] == pytest.approx(1.25 * (0.9 * 0.6) ** 2)
+    assert "diverged" in repr(ranking) and len(ranking.csv().splitlines()) == 4
+    assert ranking.open().train()[-1]["loss"] == pytest.approx(1.25 * (0.8 * 0.2) ** 2)
+    with pytest.raises(bp.InputError, match="no rank 0"):
+        ranking.open(0)
+    with pytest.raises(bp.InputError, match="list of values"):
+        bp.load(LINE).sweep({"lr": 0.1})
+
+
+def test_a_sweep_takes_lists_as_values_and_keeps_what_finished_before_ctrl_c(monkeypatch):
+    def complete(trial, real=trials.complete):
+        if trial.row == 3:
+            raise KeyboardInterrupt
+        return real(trial)
+
+    monkeypatch.setattr(trials, "complete", complete)
+    vary = {"hidden": [[], 2, (3, 3), [4]], "training.betas": [[0.8, 0.9]]}
+    ranking = bp.load("iris", set={"training.epochs": 1}).sweep(vary, jobs=1)
+    assert sorted(len(ranking.open(rank).weights) for rank in (1, 2, 3)) == [1, 2, 3]
+    assert ranking.ranked_by == "validation_loss" and "after 3 of 4 runs" in repr(ranking)
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: bp.load().save("old.run"), "add force=True"),
+        (lambda: bp.load("old.csv"), 'with target="NAME"'),
+        (lambda: bp.load("onehot", hidden=[3]), "hidden= cannot"),
+        (lambda: bp.load("moons-bugs").export("torch", "a.py"), 'set={"training.mistakes": "[]"},'),
+        (lambda: bp.load().trace().text("html"), "no format 'html'"),
+    ],
+)
+def test_errors_name_keywords_and_not_options(call, words, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("old.run", "old.csv"):
+        (tmp_path / name).write_text("x,y\n1,2\n")
+    with pytest.raises(bp.InputError) as caught:
+        call()
+    assert words in str(caught.value) and "--" not in str(caught.value)
+
+
+def test_one_row_may_come_alone():
+    frame = pd.DataFrame({"size": [1.5, 2.5, 4.0], "kind": ["a", "b", "a"], "y": [1.5, 2.5, 7.5]})
+    run = bp.from_frame(frame, "y")
+    for row in (frame.iloc[1], {"size": 2.5, "kind": "b"}, [2.5, "b"]):
+        assert_allclose(run.predict(row), run.predict(frame)[1:2], strict=True)
+
+
+def test_a_slice_of_the_history_is_a_list_of_epochs():
+    history = bp.load(LINE).train(3)
+    assert history[-2:] == [history[2], history[3]]

@@ -101,7 +101,7 @@ def hooked():
         (torch_model(), None, "loss="),
         (torch_model(nn.BatchNorm1d(3)), "mse", r"\[3\], BatchNorm1d"),
         (torch_model(hidden=nn.GELU), "mse", "GELU"),
-        (torch_model(hidden=nn.Dropout), "mse", r"Dropout.*eval\(\)"),
+        (torch_model(hidden=nn.Dropout), "mse", "Dropout.*dropout=False"),
         (torch_model(nn.LeakyReLU(0.2)), "mse", "LeakyReLU.*negative_slope"),
         (torch_model(nn.Softmax(0)), "mse", "dim=1"),
         (torch_model(nn.ReLU(), nn.Tanh()), "mse", "Tanh"),
@@ -176,7 +176,7 @@ def test_a_keras_model_with_penalties_momentum_and_no_biases():
     [
         (keras_model, None, "loss="),
         (lambda: keras_model(layers.BatchNormalization(name="bn")), "mse", "'bn', BatchNorm"),
-        (lambda: keras_model(layers.Dropout(0.1)), "mse", "Dropout"),
+        (lambda: keras_model(layers.Dropout(0.1)), "mse", "Dropout.*dropout=False"),
         (lambda: keras_model(hidden="gelu"), "mse", "gelu"),
         (lambda: keras_model(hidden="leaky_relu"), "mse", "leaky_relu"),
         (lambda: keras_model(layers.ReLU(6)), "mse", "max_value"),
@@ -190,3 +190,22 @@ def test_a_keras_model_with_penalties_momentum_and_no_biases():
 def test_what_keras_has_and_we_lack_is_refused_by_name(model, loss, words):
     with pytest.raises(bp.InputError, match=words):
         bp.from_model(model(), X, ONE_HOT, loss=loss)
+
+
+def test_dropout_is_left_out_on_request_and_the_model_stays_in_its_mode():
+    model = torch_model(hidden=nn.Dropout)
+    run = bp.from_model(model, X, NUMBERS, loss="mse", dropout=False)
+    assert model.training and model[1].training
+    assert_allclose(run.predict(X), model.eval()(torch.tensor(X)).detach(), atol=1e-14)
+    model = keras_model(layers.Dropout(0.5))
+    run = bp.from_model(model, X, NUMBERS, loss="mse", dropout=False)
+    assert_allclose(run.predict(X), model.predict_on_batch(X), atol=1e-14)
+
+
+def test_a_keras_loss_may_be_given_by_its_name_in_keras():
+    model, name = keras_model(output="softmax"), "sparse_categorical_crossentropy"
+    run = bp.from_model(model, X, LABELS, loss=name, batch_size="all")
+    model.compile(loss=name)
+    assert run.current.loss == pytest.approx(model.test_on_batch(X, LABELS), rel=1e-6)
+    with pytest.raises(bp.InputError, match="Did you mean 'cross_entropy'"):
+        bp.from_model(model, X, LABELS, loss="cross_entopy")

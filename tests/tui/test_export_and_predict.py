@@ -44,6 +44,22 @@ def test_npz_has_the_weights_that_train_reports(command):
         assert np.load(name)["b2"].tolist() == trained["layers"][1]["biases"]
 
 
+@pytest.mark.parametrize(
+    ("line", "said", "noted"),
+    [
+        ("two.run --to torch --out a.py", "end of epoch 2,", "Add --epochs 200"),
+        ("two.run --to torch --out a.py --set training.epochs=7", "end of epoch 7,", ""),
+        ("xor --to torch --out a.py", "end of epoch 200,", ""),
+        ("xor --to npz --out a.npz", "at step 1.", "starting weights. Add --epochs 200"),
+    ],
+)
+def test_an_export_says_how_far_it_is_trained(line, said, noted, command, capsys):
+    command("train xor --epochs 2 --save two.run")
+    assert dispatch.run(["export", *line.split()]) == 0
+    out, err = capsys.readouterr()
+    assert said in out and noted in err and bool(noted) == bool(err)
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_a_lesson_goes_on_from_the_present_step(seed, tmp_path):
     run = Experiment(generated.run(seed, optimizer="sgd", shuffle=False, batch_size=1))
@@ -183,6 +199,10 @@ def test_inspect_without_a_terminal_gives_the_step_and_the_way_to_one(capsys, mo
     printed = capsys.readouterr().out
     assert "Backward pass" in printed and "backprop-tui model.run" in printed
     monkeypatch.setitem(sys.modules, "ipykernel", types.ModuleType("ipykernel"))
-    shown = backprop_tui.inspect(model, x, y)._repr_markdown_()
+    displayed = []
+    display = types.SimpleNamespace(display=displayed.append)
+    monkeypatch.setitem(sys.modules, "IPython.display", display)
+    assert not hasattr(backprop_tui.inspect(model, x, y), "_repr_markdown_")
+    (shown,) = (each._repr_markdown_() for each in displayed)
     assert r"\frac{\partial" in shown and '.save("model.run")' in shown
     assert not capsys.readouterr().out

@@ -19,24 +19,34 @@ class _WithoutTerminal(Experiment):
 
 
 def inspect(
-    model: Any, X: Any, y: Any, *, loss: Any = None, **options: Unpack[Options]
+    model: Any,
+    X: Any,
+    y: Any,
+    *,
+    loss: Any = None,
+    dropout: bool = True,
+    **options: Unpack[Options],
 ) -> Experiment:
     """Opens the stepper on a copy of a scikit-learn MLP, or of a PyTorch or Keras Sequential.
 
     `X` and `y` are as the model gets them. `loss` is needed where the model has none of its own.
+    Dropout cannot be represented: `dropout=False` leaves it out, as the model does to predict.
     It returns the run where the stepper left it. With no terminal, it gives the worked step.
     """
-    experiment = from_model(model, X, y, loss=loss, **options)
+    experiment = from_model(model, X, y, loss=loss, dropout=dropout, **options)
     if _has_terminal():
         from backprop_tui.screen.launch import launch
         from backprop_tui.stepper.stepper import Stepper
 
         launch(Stepper(experiment.run))
         return experiment
-    # A notebook shows the result itself, as mathematics.
-    if "ipykernel" not in sys.modules:
-        print(f"{experiment.trace()}\n\n{_HINT}")
-    return _WithoutTerminal(experiment.run)
+    shown = _WithoutTerminal(experiment.run)
+    if "ipykernel" in sys.modules and (notebook := sys.modules.get("IPython.display")):
+        # Shown at once, since a result that is assigned to a name never is.
+        notebook.display(shown)
+        return experiment
+    print(f"{experiment.trace()}\n\n{_HINT}")
+    return shown
 
 
 def _has_terminal() -> bool:

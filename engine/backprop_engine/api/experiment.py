@@ -2,6 +2,7 @@
 
 import operator
 import os
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from backprop_engine.api.results import Check, Document, Explanation, History
 from backprop_engine.api.steps import Step
+from backprop_engine.api.wording import in_python
 from backprop_engine.arrays import Array
 from backprop_engine.bridges.exporting import Target, export
 from backprop_engine.bridges.predicting import Predictions, predict, read_new_rows
@@ -28,6 +30,7 @@ from backprop_engine.training.run import Run
 
 if TYPE_CHECKING:
     from backprop_engine.api.checking import Work
+    from backprop_engine.api.sweeping import Ranking
 
 
 class Experiment:
@@ -135,10 +138,23 @@ class Experiment:
             blocks += [Heading(2, each.title), Paragraph(each.evidence), Paragraph(advice)]
         return Document(blocks or [Paragraph("No known fault shows so far.")])
 
+    @in_python()
+    def sweep(
+        self, vary: Mapping[str, Iterable[Any]], *, seeds: int = 1, jobs: int | None = None
+    ) -> "Ranking":
+        """Trains each combination, such as {"lr": [0.01, 0.1]}, from step 1, and ranks them.
+
+        It honours `joblib.parallel_config`. Ctrl+C returns the runs that have finished.
+        """
+        from backprop_engine.api.sweeping import sweep
+
+        return sweep(self.run, vary, seeds, jobs)
+
     def predict(self, rows: Any) -> NDArray[Any]:
         """Labels, or quantities in the target's units: one a row, or rows × targets.
 
         `rows` is a DataFrame, a dict of columns, a table's path, or an array of the input columns.
+        One row may come alone.
         """
         answers = np.array(list(self._predictions(rows).answers.values())).T
         if answers.dtype.kind == "U":
@@ -149,15 +165,18 @@ class Experiment:
         """The output layer's values, such as probabilities: rows × units. See `predict`."""
         return self._predictions(rows).outputs
 
+    @in_python()
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Writes FILE.run, which `load` and `backprop-tui FILE.run` open at this position."""
         check_run_name(Path(path))
         save_run(self.run, Path(path), force=force)
 
+    @in_python()
     def export(self, to: Target, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """As `backprop-tui export`: to "torch", "keras", "npz" or "lesson"."""
         export(self.run, to, Path(path), force=force)
 
+    @in_python()
     def _predictions(self, rows: Any) -> Predictions:
         if isinstance(rows, str | os.PathLike):
             return predict(self.run, read_new_rows(self.run, Path(rows))[1])
@@ -166,12 +185,15 @@ class Experiment:
         is_numbered = hasattr(rows, "columns") and not any(isinstance(n, str) for n in rows.columns)
         if not hasattr(rows, "items") or (is_numbered and str(rows.columns[0]) not in names):
             rows = self._named(to_array(rows, "The input"), names)
+        elif all(isinstance(cell, str) or not np.iterable(cell) for _, cell in rows.items()):
+            rows = {name: [cell] for name, cell in rows.items()}
         return predict(self.run, encoding.encode(table_from_columns(rows)))
 
     def _named(self, array: NDArray[Any], used: list[str]) -> dict[str, Any]:
         """An array may also have the columns that training left out."""
         given = [note.name for note in self.run.dataset.reading.columns if note.role != "target"]
-        columns = array.reshape(len(array), -1).T
+        is_one_row = array.ndim == 1 and len(used) > 1
+        columns = array.reshape(1 if is_one_row else len(array), -1).T
         for names in (given, used):
             if len(columns) == len(names):
                 return dict(zip(names, columns, strict=True))

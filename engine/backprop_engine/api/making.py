@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
 from backprop_engine.api.experiment import Experiment
+from backprop_engine.api.wording import in_python
 from backprop_engine.bridges.rows import input_names, to_array
 from backprop_engine.data.loading import build_dataset, load_columns
 from backprop_engine.errors import InputError, suggestion
@@ -28,6 +29,7 @@ class Options(TypedDict, total=False):
     set: Mapping[str, Any]
 
 
+@in_python()
 def load(
     source: str | os.PathLike[str] | Mapping[str, Any] = "onehot",
     *,
@@ -50,6 +52,7 @@ def load(
     return Experiment(for_student(run, student))
 
 
+@in_python()
 def from_frame(
     frame: Any,
     target: str | Sequence[str],
@@ -79,16 +82,24 @@ def from_arrays(
     return from_frame(inputs | targets, list(targets), lesson=lesson, **options)
 
 
+@in_python()
 def from_model(
-    model: Any, x: Any, y: Any, *, loss: Any = None, **options: Unpack[Options]
+    model: Any,
+    x: Any,
+    y: Any,
+    *,
+    loss: Any = None,
+    dropout: bool = True,
+    **options: Unpack[Options],
 ) -> Experiment:
     """A copy of a scikit-learn MLP, a torch.nn.Sequential or a keras.Sequential.
 
     `x` and `y` are as the model gets them. `loss` is needed where the model has none of its own.
+    Dropout cannot be represented: `dropout=False` leaves it out, as the model does to predict.
     """
     from backprop_engine.bridges.importing import import_model
 
-    return Experiment(import_model(model, x, y, loss, _settings(options)))
+    return Experiment(import_model(model, x, y, loss, dropout, _settings(options)))
 
 
 def _columns(values: Any, letter: str) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Results that read as text at the prompt, and as mathematics in Jupyter."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, overload
+from typing import Any, get_args, overload
 
 from backprop_engine.arrays import Array
 from backprop_engine.debugging.scoring import heading, round_epochs, shown
@@ -20,6 +20,8 @@ class Document:
 
     def text(self, format: Format = "text", width: int = 100) -> str:
         """As "text", "markdown" or "latex"."""
+        if format not in (known := get_args(Format)):
+            raise InputError(f"There is no format {format!r}. {suggestion(format, known)}")
         return "\n".join(map(printable, written(self._blocks, format, width)))
 
     def __repr__(self) -> str:
@@ -82,7 +84,11 @@ class History(Document):
     def __getitem__(self, key: int) -> dict[str, float]: ...
     @overload
     def __getitem__(self, key: str) -> Array: ...
-    def __getitem__(self, key: int | str) -> dict[str, float] | Array:
+    @overload
+    def __getitem__(self, key: slice) -> list[dict[str, float]]: ...
+    def __getitem__(self, key: int | str | slice) -> Any:
+        if isinstance(key, slice):
+            return [self._scores[epoch] for epoch in range(len(self))[key]]
         if not isinstance(key, str):
             return self._scores[key]
         if key not in self._scores.columns:

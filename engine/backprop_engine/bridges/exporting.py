@@ -41,7 +41,9 @@ def export(run: Run, to: Target, path: Path, step: int | None = None, force: boo
         plan = Plan(run, (step or run.position) - 1)
         dialect = torch_script if to == "torch" else keras_script
         files.write_text(path, dialect.script(plan), force=force)
-        return f"a script that trains from step 1 to the weights at step {plan.steps + 1:,}"
+        epochs, rest = divmod(plan.steps, run.schedule.first_step(2) - 1)
+        length = f"to the end of epoch {epochs:,}" if epochs and not rest else "from step 1"
+        return f"a script that trains {length}, up to the weights at step {plan.steps + 1:,}"
     step = step or run.position
     if run.timeline.state_at(step).step != step:
         raise DivergedError(str(run.timeline.divergence))

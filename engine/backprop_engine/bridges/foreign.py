@@ -45,6 +45,8 @@ class Foreign:
     inputs: list[str] | None = None
     alpha: float = 0.0
     flattens: bool = False
+    # The place of a Dropout layer that is switched on.
+    dropout: str = ""
 
     def add_dense(self, weights: Array, biases: Array | None, is_frozen: bool = False) -> None:
         mode: BiasMode = "none" if biases is None else "frozen" if is_frozen else "trained"

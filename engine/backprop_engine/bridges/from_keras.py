@@ -11,11 +11,11 @@ from backprop_engine.bridges.foreign import ONLY_DENSE, Foreign, ForeignLoss, re
 from backprop_engine.bridges.keras_script import SAME_NAMES
 from backprop_engine.errors import InputError
 from backprop_engine.maths.activations import LEAK
+from backprop_engine.maths.losses import LOSSES
 
 # Each class's activation, and the settings that it must have.
 _ACTIVATION_LAYERS: dict[str, tuple[str, dict[str, Any]]] = {
     "Identity": ("identity", {}),
-    "Dropout": ("identity", {"rate": 0}),
     "ReLU": ("relu", {"max_value": None, "negative_slope": 0, "threshold": 0}),
     "LeakyReLU": ("leaky_relu", {"negative_slope": LEAK}),
     "ELU": ("elu", {"alpha": 1}),
@@ -63,18 +63,20 @@ def read(model: Any, loss: Any) -> Foreign:
             activation, settings = _ACTIVATION_LAYERS[kind]
             require(layer, settings, place)
             foreign.add_activation(activation, place)
+        elif kind == "Dropout":
+            foreign.dropout = place if layer.rate else foreign.dropout
         elif kind == "Flatten":
             foreign.flattens = foreign.flattens or not foreign.layers
         else:
             raise refusal(place, ONLY_DENSE)
     foreign.training = _training(getattr(model, "optimizer", None))
     for place, (l1, l2) in penalties.items():
-        if (foreign.training.setdefault("l1", l1), foreign.training.setdefault("l2", l2)) != (
-            l1,
-            l2,
-        ):
+        shared = foreign.training.setdefault("l1", l1), foreign.training.setdefault("l2", l2)
+        if shared != (l1, l2):
             raise refusal(place, "every dense layer must have the same kernel_regularizer")
-    if not isinstance(loss, str) and (loss := loss or getattr(model, "loss", None)):
+    # Keras's own names, such as "binary_crossentropy", are read as compile reads them.
+    is_ours = isinstance(loss, str) and (loss in LOSSES or not hasattr(keras.losses, loss))
+    if not is_ours and (loss := loss or getattr(model, "loss", None)):
         foreign.loss = _read_loss(loss)
     return foreign
 

@@ -1,6 +1,7 @@
 """Reads a torch.nn.Sequential, and PyTorch's losses."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import Any
 
 from backprop_engine.arrays import Array
@@ -54,7 +55,9 @@ def read(model: Any, loss: Any) -> Foreign:
 
     def outputs(x: Array) -> Array:
         with torch.no_grad():
-            found = model(torch.tensor(x).to(next(model.parameters())))
+            # In a copy, since the model's own mode is to stay as it is.
+            steady = deepcopy(model).eval() if foreign.dropout else model
+            found = steady(torch.tensor(x).to(next(model.parameters())))
         return to_array(found.exp() if is_log else found)
 
     foreign, seen = Foreign("A PyTorch model", outputs), set()
@@ -79,7 +82,7 @@ def read(model: Any, loss: Any) -> Foreign:
         elif kind != "Dropout":
             raise refusal(place, ONLY_DENSE)
         elif module.training and module.p:
-            raise refusal(place, "it is random in training. Call model.eval() to switch it off")
+            foreign.dropout = place
     if loss is not None and not isinstance(loss, str):
         foreign.loss = _read_loss(loss, is_log)
     elif is_log and loss not in (None, "cross_entropy"):

@@ -22,14 +22,20 @@ _RATE = 0.01
 _ROWS_COMPARED = 16
 
 
-def import_model(model: Any, x: Any, y: Any, loss: Any, settings: Settings) -> Run:
+def import_model(model: Any, x: Any, y: Any, loss: Any, dropout: bool, settings: Settings) -> Run:
     """`loss` is one of the engine's names, the library's own loss, or None for the model's."""
     foreign = _read(model, loss)
+    if dropout and foreign.dropout:
+        raise refusal(
+            foreign.dropout,
+            "it is random in training. Add dropout=False to leave it out, as the model does "
+            "when it predicts",
+        )
     if not foreign.layers:
         raise InputError("The model has no dense layer. Give one that has at least one.")
     if sum(layer.weights.size for layer in foreign.layers) > limits.MAX_PARAMETERS:
         raise InputError(f"The model is over the limit of {limits.MAX_PARAMETERS:,} parameters.")
-    if isinstance(loss, str):
+    if isinstance(loss, str) and (loss in LOSSES or foreign.loss is None):
         check_name("loss", loss, LOSSES)
         foreign.loss = ForeignLoss(loss)
     if foreign.loss is None:
@@ -68,6 +74,8 @@ def _read(model: Any, loss: Any) -> Foreign:
     if ("sklearn", "BaseMultilayerPerceptron") in ancestors:
         if loss is not None and not isinstance(loss, str):
             raise InputError("A scikit-learn model has its own loss. Leave loss= out, or name one.")
+        if loss is not None:
+            check_name("loss", loss, LOSSES)
         return from_sklearn.read(model)
     if ("sklearn", "Pipeline") in ancestors:
         raise refusal("a Pipeline", "give its last step, model[-1], and model[:-1].transform(X)")

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -42,6 +43,11 @@ def table(sweep: Sweep) -> list[list[str]]:
     ]
 
 
+def table_with_curves(sweep: Sweep) -> list[list[str]]:
+    curves = ["curve", *sparklines(sweep)]
+    return [[*row, curve] for row, curve in zip(table(sweep), curves, strict=True)]
+
+
 def sparklines(sweep: Sweep) -> list[str]:
     """Each row's loss over its epochs, on one scale where the losses can be compared."""
     curves = [row.curve(sweep.prefix + "loss")[1] for row in sweep.ranked()]
@@ -78,7 +84,7 @@ def csv_text(sweep: Sweep) -> str:
     return text.getvalue()
 
 
-def document(sweep: Sweep, commands: Sequence[str]) -> dict[str, object]:
+def document(sweep: Sweep, commands: Sequence[str]) -> dict[str, Any]:
     return {
         "ranked_by": sweep.score,
         "validation_rows": sweep.held_out,

@@ -93,11 +93,7 @@ def _train(sweep: Sweep, jobs: int | None) -> None:
 def _lines(sweep: Sweep, commands: list[str]) -> Iterator[str]:
     yield from sweep.notes()
     yield ""
-    header, *rows = rankings.table(sweep)
-    curves = rankings.sparklines(sweep)
-    yield from aligned(
-        [[*header, "curve"], *([*row, curve] for row, curve in zip(rows, curves, strict=True))]
-    )
+    yield from aligned(rankings.table_with_curves(sweep))
     for rank, row in enumerate(sweep.ranked(), 1):
         if row.diverged:
             yield f"Row {rank} diverged: {row.diverged} is not finite."

@@ -33,6 +33,10 @@ def ask(app: StepperApp) -> None:
         return path
 
     def tell(path: Path) -> None:
-        app.tell(printable(f"Saved. To go on from here later: backprop-tui {path}"))
+        app.tell(
+            printable(
+                f"Saved. backprop-tui {path} goes on from here; export and predict take it too."
+            )
+        )
 
     app.ask(Form("Save the run", fields, save), tell)
