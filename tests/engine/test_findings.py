@@ -105,3 +105,13 @@ def test_climbing_on_purpose_is_no_overshoot():
 def test_a_run_that_diverges_is_examined_without_a_warning(name, dtype):
     run = trained(name, lr=1e30, set=[f"dtype={dtype}", "training.epochs=9"])
     assert all(1 <= each.step <= run.position for each in found(run).values())
+
+
+def test_adam_that_throws_away_its_progress_overshoots():
+    draw = np.random.RandomState(0)
+    a, b, noise = draw.normal(size=(3, 240))
+    columns = {"a": a, "b": b, "y": a + b + noise / 10}
+    run = Run(*load_columns(columns, Settings(target="y", optimizer="adam", lr=3)))
+    run.train()
+    losses = run.timeline.history.column("loss")
+    assert losses[-1] > 10 * losses.min() and "overshoot" in found(run)

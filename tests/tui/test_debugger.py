@@ -180,3 +180,19 @@ def test_a_sweeps_row_opens_in_the_stepper_and_the_run_before_is_kept():
         assert app.stepper is before
 
     drive(app, script)
+
+
+@pytest.mark.parametrize(("lesson", "mark"), [("onehot", "o→"), ("high-rate", "x")])
+def test_the_step_taken_and_the_tangent_show_however_short_or_close(lesson, mark):
+    drawing = finish(SlicePane().prepare(stepper_on(lesson).view(), 39, 9))
+    *plot, _, key = drawing.lines
+    assert any(mark in plain(line) for line in plot) and len(plain(key)) <= 39
+    assert sum(span.role == "negative" for line in plot for span in line) >= 5
+
+
+def test_a_later_explosion_does_not_flatten_the_steps_before_it():
+    stepper = stepper_on("high-rate")
+    stepper.run.train(200)
+    assert "e+" in drawn(CoursePane(), stepper)[0]
+    stepper.run.seek(2)
+    assert 3 < float(drawn(CoursePane(), stepper)[0].partition("┤")[0]) < 400

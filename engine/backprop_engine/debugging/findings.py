@@ -18,6 +18,7 @@ __all__ = ["Finding", "findings"]
 
 _UPDATES_LOOKED_AT = 12
 _FEWEST_OVERSHOOTS = 3
+_LOST_GROUND = 10
 _FEWEST_EPOCHS_OF_OVERFITTING = 5
 
 
@@ -64,7 +65,9 @@ def _overshoot(case: Case) -> Work[Finding | None]:
     last = case.step.number - 1
     recent = yield from _jumps(case.timeline, max(1, last - _UPDATES_LOOKED_AT + 1), last)
     looked_at = min(last, _UPDATES_LOOKED_AT)
-    if len(recent) < _FEWEST_OVERSHOOTS or len(recent) * 2 <= looked_at:
+    # With momentum, or on flat units, many updates do not set out downhill at all.
+    is_usual = len(recent) * 2 > looked_at or case.loss > _LOST_GROUND * best
+    if len(recent) < _FEWEST_OVERSHOOTS or not is_usual:
         return None
     earliest = yield from _jumps(case.timeline, 1, looked_at)
     step, before, after = (earliest or recent)[0]

@@ -16,7 +16,10 @@ from backprop_tui.stepper.view import View
 
 # The tab where each kind shows best, and what to see there.
 _EVIDENCE = {
-    "overshoot": ("Gradient", "the update (x) lands further up than it set out (o)"),
+    "overshoot": (
+        "Gradient",
+        "far the update goes (o to x); the others move with it",
+    ),
     "exploding": ("Gradient", "the gradient grows over time"),
     "vanishing": ("Layers", "the gradient's bars shrink towards layer 1"),
     "saturated": ("Layers", "the outputs pile up at the ends"),

@@ -5,7 +5,7 @@ from collections.abc import Generator, Hashable, Sequence
 import numpy as np
 
 from backprop_engine.debugging import probes
-from backprop_engine.render.lines import Line, Span
+from backprop_engine.render.lines import Line, Span, plain
 from backprop_engine.text import number
 from backprop_tui.drawing.plot import Axis, Plot, legend
 from backprop_tui.panes.pane import CostlyPane, Drawing
@@ -13,6 +13,16 @@ from backprop_tui.stepper.stepper import Stepper
 from backprop_tui.stepper.view import View
 
 _CLOSEST, _WIDEST = 2**20, 2**-6
+_LATER_GROWTH = 100
+
+
+def _before_explosion(course: probes.Course, now: int) -> probes.Course:
+    """A later explosion is left off, or it would flatten the steps that led to it."""
+    sizes = np.abs(np.hstack([course.values, course.gradients]))
+    so_far = np.fmax.reduce(sizes[course.steps <= now], initial=1)
+    has_exploded = (sizes / _LATER_GROWTH > so_far).any(1)
+    kept = has_exploded.cumsum() == 0
+    return probes.Course(course.steps[kept], course.values[kept], course.gradients[kept])
 
 
 class ParameterPane(CostlyPane):
@@ -45,19 +55,29 @@ class SlicePane(ZoomingPane):
         cut = yield from probes.loss_along(view.step, view.parameter, zoom=self.zoom)
         name = view.names.symbol(view.parameter).text
         plot = Plot(width, height - 1, Axis.over([cut.values]), Axis.over([cut.losses], 0.1))
-        spaced = np.linspace(cut.values[0], cut.values[-1], plot.canvas.width * 2 // 3)
-        plot.dots(spaced, np.interp(spaced, cut.values, cut.tangent), "negative")
         plot.curve(cut.values, cut.losses, "positive")
-        plot.marks(cut.new_value, cut.new_loss, "x", "accent strong")
+        # A cell has one colour, so where the tangent lies on the curve they take turns.
+        spaced = np.linspace(cut.values[0], cut.values[-1], plot.canvas.width // 2)
+        plot.dots(spaced, np.interp(spaced, cut.values, cut.tangent), "negative")
+        change, mark = cut.new_value - cut.value, "x"
+        across, down = plot.to_dots([cut.value, cut.new_value], [cut.loss, cut.new_loss])
+        if change and np.ptp(np.rint(across) // 2) == np.ptp(np.rint(down) // 4) == 0:
+            # The o would hide so short a step. An arrow beside it gives the direction.
+            mark = "→" if change > 0 else "←"
+            plot.canvas.marks(across[:1] + 2 * np.sign(change), down[:1], mark, "accent strong")
+        else:
+            plot.marks(cut.new_value, cut.new_loss, mark, "accent strong")
         plot.marks(cut.value, cut.loss, "o", "strong")
         # A planted mistake's gradient is not the curve's slope, and the picture shows it.
         slope = "wrong slope" if view.step.mistakes else "slope"
-        change = cut.new_value - cut.value
         entries = [
             ("o now", "strong"),
-            (f"x moved {'−' if change < 0 else '+'}{number(abs(change), 2)}", "accent"),
+            (f"{mark} moved {'−' if change < 0 else '+'}{number(abs(change), 2)}", "accent"),
             (f"· {slope} {number(cut.gradient, 3)}", "negative"),
         ]
+        # A number that is cut short reads as another number.
+        while len(entries) > 1 and len(plain(legend(entries))) > width:
+            del entries[0]
         if cut.losses.min() == cut.losses.max():
             entries = [("Flat: no effect on this step's loss.", "")]
         lines = [*plot.lines(name), legend(entries)]
@@ -76,7 +96,8 @@ class CoursePane(ParameterPane):
         course = yield from probes.over_time(
             timeline, [view.parameter], max(now, timeline.reached - 1)
         )
-        steps = Axis(1, max(float(course.steps[-1]), 2), counts=True)
+        course = _before_explosion(course, now)
+        steps = Axis(1, max(float(course.steps[-1]), now, 2), counts=True)
         # The two share the lower one's axis, and a line of its own names that one.
         upper = (height - 2) // 2
         lines: list[Line] = []
