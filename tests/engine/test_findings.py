@@ -65,6 +65,19 @@ def test_a_noisy_table_under_the_defaults_has_none(activation):
     assert not found(run)
 
 
+@pytest.mark.parametrize(
+    ("name", "settings", "advice"),
+    [
+        ("xor", {"lr": 1e-6}, "Raise the learning rate"),
+        ("saturated", {"activation": "leaky_relu", "optimizer": "adam", "lr": 1e-4}, "Scale"),
+    ],
+)
+def test_a_run_that_learns_little_gets_its_likely_cause(name, settings, advice):
+    (finding,) = found(trained(name, **settings)).values()
+    assert finding.kind == "stalled"
+    assert finding.advice.startswith(advice)
+
+
 def test_the_evidence_is_where_the_finding_says():
     run = trained("dead-relus")
     finding = found(run)["dead"]

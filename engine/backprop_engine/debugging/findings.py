@@ -11,7 +11,7 @@ from backprop_engine.debugging.survey import survey
 from backprop_engine.debugging.work import Scout, Work
 from backprop_engine.network.quantity import LOSS
 from backprop_engine.network.step import Step
-from backprop_engine.text import number
+from backprop_engine.text import number, printable
 from backprop_engine.training.timeline import Timeline
 
 __all__ = ["Finding", "findings"]
@@ -20,6 +20,8 @@ _UPDATES_LOOKED_AT = 12
 _FEWEST_OVERSHOOTS = 3
 _LOST_GROUND = 10
 _FEWEST_EPOCHS_OF_OVERFITTING = 5
+_FEWEST_EPOCHS_OF_STALLING = 5
+_LARGE_INPUT = 50
 
 
 def findings(timeline: Timeline, position: int) -> Work[list[Finding]]:
@@ -48,7 +50,7 @@ def findings(timeline: Timeline, position: int) -> Work[list[Finding]]:
             continue
         if finding := (yield from check(case)):
             found.append(finding)
-    return found
+    return found or list(filter(None, [_stalled(case)]))
 
 
 class _Jump(NamedTuple):
@@ -121,4 +123,36 @@ def _overfitting(case: Case) -> Work[Finding | None]:
         "Stop earlier, add training.l2, or use fewer units or more rows.",
         case.timeline.setup.schedule.first_step(best + 1),
         LOSS,
+    )
+
+
+def _stalled(case: Case) -> Finding | None:
+    """The planned epochs are over, little was learned, and no layer shows why."""
+    setup, step = case.timeline.setup, case.step
+    if case.has_learned or case.epochs < max(
+        setup.lesson.training.epochs, _FEWEST_EPOCHS_OF_STALLING
+    ):
+        return None
+    evidence = (
+        f"After {case.epochs:,} epochs the loss is {number(case.loss, 3)}; "
+        f"it began at {number(case.first_loss, 3)}. "
+    )
+    sizes = np.abs(case.timeline.inputs_at(step.number)[:1000]).mean(0)
+    moved = float(np.abs(step.parameters - setup.start).max())
+    if sizes.max() > _LARGE_INPUT:
+        name = printable(setup.dataset.encoding.inputs[int(sizes.argmax())])
+        evidence += (
+            f"The input {name} is about {number(sizes.max(), 3)} in size, and weights suit 1."
+        )
+        advice = "Scale the data: data.scale = standard."
+    elif not case.loss > 0.95 * case.first_loss:
+        return None
+    elif moved < 0.1:
+        evidence += f"No parameter has moved by more than {number(moved, 2)}."
+        advice = f"Raise the learning rate from {number(step.update.knobs.rate)}."
+    else:
+        evidence += "The weights move, but find nothing that fits."
+        advice = "Add a hidden layer or more units, or check that the inputs bear on the target."
+    return Finding(
+        "stalled", "Little is learned", evidence, advice, step.number, largest_gradient(step)
     )

@@ -103,7 +103,9 @@ def dead(case: Case) -> Work[Finding | None]:
         "Dead ReLUs",
         f"{counts[layer]:,} of the {layer.units:,} units in layer {layer.number} are off for every "
         f"training row. Their slope is 0, so no gradient reaches their weights. {when}",
-        "Lower the learning rate, or use leaky_relu." if step > 1 else "Use other starting values.",
+        "Lower the learning rate, or use leaky_relu."
+        if step > 1
+        else "Scale the data, or start from other weights.",
         max(step - 1, 1),
         Quantity("W", *last, 1),
     )
