@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import numpy as np
 from textual import events
@@ -26,6 +26,9 @@ from backprop_tui.stepper.rights import Right
 from backprop_tui.stepper.stepper import Stepper
 from backprop_tui.terminal.app import TerminalApp
 from backprop_tui.terminal.keyboard import HeldKey
+
+if TYPE_CHECKING:
+    from backprop_tui.dialogs.dialog import Dialog
 
 Answer = TypeVar("Answer")
 
@@ -150,9 +153,12 @@ class StepperApp(TerminalApp):
     async def on_event(self, event: events.Event) -> None:
         # Keys are taken here, not through bindings, so that typing ahead keeps its order.
         is_input = isinstance(event, events.Key | events.MouseEvent) and not event.is_forwarded
+        is_typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
         if is_input and isinstance(event, events.Key) and event.key == "ctrl+c":
             is_busy = self.jobs.is_busy and self.has_stepper
             self.perform(self.jobs.stop if is_busy else self.exit)
+        elif is_typed and len(self.screen_stack) > 1:
+            await cast("Dialog[object]", self.screen).take(event, super().on_event)
         elif not (is_input and self.has_stepper and len(self.screen_stack) == 1):
             await super().on_event(event)
         elif isinstance(event, events.Key):

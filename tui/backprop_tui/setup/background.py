@@ -39,6 +39,10 @@ class Waiting(Dialog[Outcome]):
         super().__init__("Opening")
         self._text, self._future = as_text(f"Reading {name}…"), future
 
+    @property
+    def is_closing(self) -> bool:
+        return True
+
     def contents(self) -> Iterable[Widget]:
         yield Static(self._text)
 

@@ -95,6 +95,10 @@ class SetupForm(Dialog[Run]):
         self.on_choice_changed()
 
     @property
+    def is_closing(self) -> bool:
+        return self._is_submitted
+
+    @property
     def _values(self) -> Values:
         return {key: row.value for key, row in self._rows.items() if key not in ("save", "replace")}
 
