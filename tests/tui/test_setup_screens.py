@@ -247,3 +247,21 @@ def test_whatever_is_typed_gives_a_run_or_a_message(lesson, source, fields, data
     values = {each.key: data.draw(st.sampled_from([*each.choices] or TYPED)) for each in fields}
     with suppress(InputError):
         assert opened(values | {"source": source}, lesson).step.number == 1
+
+
+def test_a_dialog_opens_with_room_for_all_of_its_text():
+    assert "--target A,B." in text_after(asking())
+
+
+def test_a_columns_examples_do_not_pass_for_all_of_its_values():
+    Path("sorted.csv").write_text("x,year\n" + "1,2007\n" * 55 + "2,2008\n")
+    assert "2007, …" in text_after(asking("sorted.csv"))
+
+
+def test_a_problem_in_more_gives_an_example_that_works_there():
+    async def script(pilot):
+        await press(pilot, "N")
+        await fill(pilot, "more", "5")
+        assert "as training.learning_rate=0.1" in dialog_text(pilot.app)
+
+    drive(app_on(), script)

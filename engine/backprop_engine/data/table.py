@@ -48,7 +48,8 @@ class Table:
             for cells in self.columns
         )
         distinct = ([*dict.fromkeys(filter(None, map(str.strip, cells)))] for cells in tops)
-        return [", ".join(cells[:3]) + ", …" * (len(cells) > 3) for cells in distinct]
+        is_cut = len(self) > 50
+        return [", ".join(cells[:3]) + ", …" * (len(cells) > 3 or is_cut) for cells in distinct]
 
     def match(self, word: str) -> str | None:
         """The column so named, in any letter case and spacing."""

@@ -30,7 +30,9 @@ class Chooser(Dialog[Answer]):
         super().__init__(title)
         self._entries = self._shown = entries
         self._typed, self._marked = "", 0
-        self._list, self._about = OptionList(), Static(id="about")
+        # Textual would keep the height of an empty text that is filled in while it opens.
+        self._about = Static(as_text(entries[0].about if entries else ""), id="about")
+        self._list = OptionList()
         self._list.can_focus = False
 
     def contents(self) -> Iterable[Widget]:

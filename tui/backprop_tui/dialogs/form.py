@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input, Label, Static
@@ -64,7 +65,9 @@ class Form(Dialog[Answer]):
         super().__init__(title)
         self._fields, self._read = fields, read
         self._editors = [_editor(field) for field in fields]
-        self._about, self._problem = Static(id="about", classes="faint"), Static(id="problem")
+        # Textual would keep the height of an empty text that is filled in while it opens.
+        self._about = Static(self._meaning(0), id="about", classes="faint")
+        self._problem = Static(id="problem")
         keys = ["↑↓ field"] * (len(fields) > 1) + ["←→ choice"] * any(f.choices for f in fields)
         self.keys = "  ".join([*keys, "enter done", "esc cancel"])
 
@@ -86,10 +89,14 @@ class Form(Dialog[Answer]):
         self.on_choice_changed()
 
     def on_choice_changed(self) -> None:
-        for field, editor in zip(self._fields, self._editors, strict=True):
+        for index, editor in enumerate(self._editors):
             if editor is self.focused:
-                meaning = field.choices.get(editor.value, "") if field.choices else ""
-                self._about.update(as_text(f"{field.about} {meaning}".strip()))
+                self._about.update(self._meaning(index))
+
+    def _meaning(self, index: int) -> Content:
+        field = self._fields[index]
+        meaning = field.choices.get(self._editors[index].value, "") if field.choices else ""
+        return as_text(f"{field.about} {meaning}".strip())
 
     def on_input_submitted(self) -> None:
         self.action_submit()

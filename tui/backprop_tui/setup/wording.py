@@ -11,7 +11,7 @@ from backprop_tui.setup.fields import COLUMN_FIELDS, FIELDS
 
 # The engine's messages speak of keys and options. These are the form's words for them.
 _TERMS = {
-    **{rf"(?<!--set ){re.escape(key)}\b": f.label for key, f in FIELDS.items() if "." in key},
+    **{rf"(?<!--set ){re.escape(key)}\b(?!=)": f.label for key, f in FIELDS.items() if "." in key},
     "--hidden": "Hidden units",
     "--activation": "Activation",
     r"--task (\w+)": r"Task \1",
