@@ -78,13 +78,39 @@ def test_every_form_gives_the_clean_numbers(tmp_path, form):
     assert (found["inputs"][0], found["classes"]) == ("size", ["café", "tea"])
 
 
+GROUPED = "kind,size,mass\n{}a,1,2\na,2.5,3\na,4,1\n{}b,3,3\nb,5,1\n{}"
+
+
+@pytest.mark.parametrize("european", [False, True])
+@pytest.mark.parametrize(
+    "summaries",
+    [
+        ("", "Subtotal,7.5,6\n", "Subtotal,8,4\nTotal,15.5,10\n"),
+        ("", "a Total,7.5,6\n", "b Total,8,4\nGrand Total,15.5,10\n"),
+        ("", "Mean,2.5,2\n", "Mean,4,2\n"),
+        ("Total a,7.5,\n", "Total b,8,\n", ""),
+        ("Total,15.5,10\n", "", ""),
+    ],
+)
+def test_subtotals_are_passed_over_and_listed(tmp_path, summaries, european):
+    text = GROUPED.format(*summaries)
+    found = read(tmp_path, text.replace(",", ";").replace(".", ",") if european else text)
+    assert found["x"] == [[1, 2], [2.5, 3], [4, 1], [3, 3], [5, 1]]
+    assert sum("a summary" in note for note in found["notes"]) == "".join(summaries).count("\n")
+
+
+def test_a_category_called_average_is_data(tmp_path):
+    # The first of the two is the mean of the rows above it, by chance.
+    assert read(tmp_path, GROUPED.format("", "Average,2.5,2\n", "Average,9,7\n"))["rows"] == 7
+
+
 @pytest.mark.parametrize("target", ["3", "column3", "Column 3"])
 @pytest.mark.parametrize("text", [BODY, EUROPEAN.partition("\n")[2]])
 def test_without_a_header_no_row_is_lost(tmp_path, text, target):
     assert read(tmp_path, text, target=target)["x"] == X
 
 
-@pytest.mark.parametrize("gap", ["", "NA", "?", "n/a", "NaN", "-", " "])
+@pytest.mark.parametrize("gap", ["", "NA", "?", "n/a", "NaN", "-", " ", "#DIV/0!"])
 def test_a_gap_is_filled_with_the_median(tmp_path, gap):
     found = read(tmp_path, CLEAN.replace("1200", gap))
     assert (found["x"][0], found["columns"][1]["missing"]) == ([1.5, 2100], 1)

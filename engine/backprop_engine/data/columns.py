@@ -15,8 +15,9 @@ from backprop_engine.data.table import BETWEEN, Table, cell_text, spelling_key, 
 from backprop_engine.errors import InputError
 
 MISSING = frozenset({"", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "nat"})
+_SPREADSHEET_ERRORS = {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 # Among words these may be real answers; among numbers they are gaps.
-MISSING_NUMBER = MISSING | {"-", "--", "–", "—", ".", "none", "missing"}
+MISSING_NUMBER = MISSING | {"-", "--", "–", "—", ".", "none", "missing"} | _SPREADSHEET_ERRORS
 _GAPS = frozenset({"", "NA", "?"})
 _NUMBERS_AND_GAPS = re.compile("[-+0-9.eE, NA?]*")
 # A cell such as 1,5 or 0,125, in which the sign cannot be grouping thousands.

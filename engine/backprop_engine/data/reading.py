@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from backprop_engine.arrays import Indices
 from backprop_engine.data.cells import SAMPLE_ROWS, Cells, Row, read_cells
 from backprop_engine.data.headers import Top, column_names, count_filled, is_rule, is_word
-from backprop_engine.data.summaries import ends_in_totals, is_summary
+from backprop_engine.data.summaries import ends_in_totals, is_summary, subtotal_rows
 from backprop_engine.data.table import BETWEEN, Table, check_size
 from backprop_engine.errors import InputError
 
@@ -54,18 +55,27 @@ class _Reader:
             if name.strip() or column.strip(BETWEEN + " \t"):
                 names.append(name)
                 columns.append(column)
+        columns, places = self._without_subtotals(columns, np.concatenate(lines))
         if ends_in_totals(columns):
             self._pass_over(chunk[-1], "the totals")
-            columns, lines[-1] = [cells.rpartition(BETWEEN)[0] for cells in columns], lines[-1][:-1]
+            columns, places = [cells.rpartition(BETWEEN)[0] for cells in columns], places[:-1]
         return Table(
             self.source.place,
             column_names(names),
             tuple(columns),
-            np.concatenate(lines),
+            places,
             self.source.line_word,
             tuple(self.notes),
             self.source.separator,
         )
+
+    def _without_subtotals(self, columns: list[str], lines: Indices) -> tuple[list[str], Indices]:
+        if not (rows := subtotal_rows(columns, len(lines))):
+            return columns, lines
+        table = np.array([column.split(BETWEEN) for column in columns], object)
+        for row in rows:
+            self._pass_over((lines[row], list(table[:, row])), "a summary")
+        return [*map(BETWEEN.join, np.delete(table, rows, axis=1))], np.delete(lines, rows)
 
     def _at(self, line: int) -> str:
         return f"{self.source.place}, {self.source.line_word} {line}"

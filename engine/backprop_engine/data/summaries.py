@@ -1,8 +1,9 @@
-"""Rows of totals and averages below a table, which must not be trained on."""
+"""Rows of totals and averages in and below a table, which must not be trained on."""
 
 import math
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from backprop_engine.data.numerals import readings
 from backprop_engine.data.table import BETWEEN
@@ -14,6 +15,11 @@ _STATISTIC = re.compile(
     re.I,
 )
 _FEWEST_ROWS_TO_ADD = 4
+# As a spreadsheet labels a group's row: "Subtotal", "North Total", "Total north".
+_GROUP_LABEL = re.compile(rf"(.* )?{_SUMMARY.pattern}|(sub-?)?total\b.*", re.I)
+_LABEL_COLUMNS = 3
+# Nobody keeps subtotals in a larger table, and looking for them would slow its reading.
+_MOST_CELLS_WITH_SUBTOTALS = 500_000
 
 
 def is_summary(label: str, nearby: Sequence[str]) -> bool:
@@ -21,6 +27,52 @@ def is_summary(label: str, nearby: Sequence[str]) -> bool:
     if _STATISTIC.fullmatch(label):
         return any(map(_SUMMARY.fullmatch, nearby))
     return _SUMMARY.fullmatch(label) is not None
+
+
+def subtotal_rows(columns: Sequence[str], count: int) -> list[int]:
+    """The rows, among `count` in these packed columns, that sum up a group of the others.
+
+    "Average" may also be a category, so every row with such a label must bear it out.
+    """
+    if count * len(columns) > _MOST_CELLS_WITH_SUBTOTALS:
+        return []
+    marked = []
+    for column in columns[:_LABEL_COLUMNS]:
+        cells = column.split(BETWEEN)
+        labels = {cell for cell in set(cells) if _GROUP_LABEL.fullmatch(cell.strip())}
+        marked.append([row for row, cell in enumerate(cells) if cell in labels] if labels else [])
+    if not (every := set(chain.from_iterable(marked))):
+        return []
+    table = [column.split(BETWEEN) for column in columns]
+
+    def sums_up(row: int, *groups: range) -> bool:
+        return any(_holds(table, row, [i for i in group if i not in every]) for group in groups)
+
+    found: set[int] = set()
+    for rows in marked:
+        edges = [-1, *rows, count]
+        if all(
+            sums_up(row, range(before + 1, row), range(row + 1, after), range(count * (row == 0)))
+            for before, row, after in zip(edges, rows, edges[2:], strict=False)
+        ):
+            found.update(rows)
+    return sorted(found)
+
+
+def _holds(table: list[list[str]], row: int, group: list[int]) -> bool:
+    """Whether most of the row's numbers are the group's sums or means, maybe rounded."""
+    # Zeros agree too easily to count.
+    filled = [cells for cells in table if readings(cells[row].strip()).value(".")]
+
+    def agrees(cells: list[str], mark: str) -> bool:
+        stated, *values = (readings(cells[i].strip()).value(mark) for i in (row, *group))
+        known = [value for value in values if value is not None]
+        results = (sum(known), sum(known) / len(known)) if known else ()
+        return any(math.isclose(stated or 0, each, rel_tol=0.005) for each in results)
+
+    return bool(filled) and any(
+        2 * sum(agrees(cells, mark) for cells in filled) > len(filled) for mark in ".,"
+    )
 
 
 def ends_in_totals(columns: Sequence[str]) -> bool:
