@@ -27,6 +27,10 @@ def test_trace_reads_as_a_worked_solution(command):
     assert places == sorted(places)
 
 
+def test_trace_explains_softmax_once_for_all_outputs(command):
+    assert command("trace", "iris").count("Softmax:") == 1
+
+
 def test_trace_of_a_large_network_says_what_it_leaves_out(command):
     text = command("trace", "moons")
     assert len(text.splitlines()) < 800

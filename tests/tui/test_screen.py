@@ -147,3 +147,12 @@ def test_random_keys_and_resizes_never_break_it(source):
     lines = drive(app_on(source, **LESSONS[source]), script)
     assert "epoch" in lines[0]
     assert max(map(len, lines)) <= SMALL[0]
+
+
+@pytest.mark.parametrize(("value", "shown"), [("-1e155", "o1 −1e155"), ("-1e-155", "o1 −1e−1…")])
+def test_the_diagram_never_cuts_a_number_into_another(tmp_path, value, shown):
+    (tmp_path / "far.toml").write_text(
+        '[data]\ncolumns = ["x", "y"]\nrows = [[1, 0]]\ntarget = "y"\n'
+        f'[[layers]]\nunits = 1\nweights = [[{value}]]\n[training]\nloss = "mae"'
+    )
+    assert shown in text_after(app_on(tmp_path / "far.toml"), size=LARGE)

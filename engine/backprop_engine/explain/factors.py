@@ -47,15 +47,13 @@ def activation_factor(work: Worked, layer: int, unit: int, row: int) -> Node:
 def softmax_factor(work: Worked, output: int, unit: int, row: int) -> Node:
     """∂a/∂z between any two units of a softmax."""
     depth = work.shape.depth
-    moved, name = work.names.neuron(depth, output), work.names.neuron(depth, unit)
+    name = work.names.neuron(depth, unit)
     formula, slope = work.softmax_slope(output, unit, row)
     a = Quantity("a", depth, output)
     return Node(
         Value(_ratio(work, a, Quantity("z", depth, unit)), slope),
         formula,
-        f"Softmax: raising {name}'s net input raises its own probability."
-        if output == unit
-        else f"Softmax: raising {name}'s net input takes probability from {moved}.",
+        f"Softmax: raising {name}'s net input raises its own probability, and lowers the others.",
         a,
         "a probability has rounded to 0 or 1",
     )

@@ -10,7 +10,10 @@ def fitted(value: float, width: int, digits: int = 6) -> str:
     while len(text := number(value, digits)) > width and digits > 1:
         digits -= 1
     # At one digit, 0.0001 is longer than 1e−4.
-    return text if len(text) <= width else f"{value:.0e}".replace("e-0", "e-").replace("-", "−")
+    if len(text) > width:
+        text = f"{value:.0e}".replace("e-0", "e-").replace("-", "−").replace("+", "")
+    # Cut without a mark, −1e−155 would read as −1e−15.
+    return clipped(text, width)
 
 
 def clipped(text: str, width: int) -> str:

@@ -146,9 +146,5 @@ def _sentence(view: View) -> str:
     if view.level.is_sum:
         reason = item.why_zero()
         return f"{item.about} {f'It is 0 because {reason}.' if reason else item.formula.symbols()}"
-    parts = [
-        item.about,
-        chain.factor_in_numbers(item, view.show),
-        "Enter opens it." * bool(item.parts),
-    ]
-    return " ".join(filter(None, parts))
+    text = f"{item.about} {chain.factor_in_numbers(item, view.show)}".strip()
+    return f"{text.removesuffix('.')}. Enter opens it." if item.parts else text
