@@ -1,6 +1,6 @@
 """How often diagnosis names planted mistakes, and how often it names what is none.
 
-`python tests/diagnosis_rates.py 1000 1500` prints the table in docs/checking.md.
+`python tests/diagnosis_rates.py 2000 2400` prints the table in docs/checking.md.
 """
 
 import random
@@ -74,6 +74,12 @@ class Case:
                 bugs = more
         return bugs
 
+    def twins(self, bugs):
+        """Catalogued mistakes × values: where one gives the very same number as these bugs."""
+        names = [name + scope for name in CATALOGUED for scope in ("", ":hidden", ":output")]
+        values = [self.values([name]) - self.old for name in names]
+        return np.isclose(values, self.values(bugs) - self.old, rtol=1e-9, atol=1e-14)
+
     def report(self, bugs):
         if self.way == "code":
             steps, spare = trial_steps(self.run, 2)
@@ -109,17 +115,22 @@ def measure(way, seeds):
                 counts[f"{group}_named"] += sum(bug.partition(":")[0] in named for bug in bugs)
         bugs = [bug for bug in case.random.sample(OTHER, len(OTHER)) if case.differs([bug], [])][:1]
         if bugs and np.isfinite(case.values(bugs, to_digits(3))).all():
-            report = case.report(bugs)
+            report, twins = case.report(bugs), case.twins(bugs)
+            if twins.all(1).any():
+                counts.update(twin=1, twin_named=bool(report.mistakes))
+                continue
             counts.update(other=1, other_named=bool(report.mistakes))
             if way != "code" and not report.correct:
                 first = next(each.answer for each in report.marks if each.mark == "wrong")
-                counts.update(alone=1, alone_named=bool(diagnose(case.run, 2, [first]).mistakes))
+                if not twins[:, case.quantities.index(first.quantity)].any():
+                    named = diagnose(case.run, 2, [first]).mistakes
+                    counts.update(alone=1, alone_named=bool(named))
     return counts
 
 
 if __name__ == "__main__":
-    for way in WAYS:
-        counts = measure(way, range(*map(int, sys.argv[1:])))
+    for way in sys.argv[3:] or WAYS:
+        counts = measure(way, range(*map(int, sys.argv[1:3])))
         print(way)
         for key in sorted(key for key in counts if "_" in key):
             total = counts[key.partition("_")[0]]

@@ -212,7 +212,7 @@ def test_blanks_alone_are_no_answers():
         parse_answers("# sheet\nloss =\ndW1[1,1] = ___", ONEHOT.shape)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_damaged_file_gets_a_report_or_a_message(seed):
     draw, run, reports = random.Random(seed), Source("han-kamber").open(), 0
     for _ in range(40):

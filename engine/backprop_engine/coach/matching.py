@@ -16,6 +16,7 @@ from backprop_engine.coach.search import (
 # A fit is believed if the sets tried × the chance of each is below this. That chance is a generous
 # guess, so the limit comes from measuring. To overrule "this is only rounding" takes much more.
 _LUCK = 2.0
+_LUCK_ON_ONE_VALUE = 0.05
 _LUCK_AGAINST_ROUNDING = 0.002
 _CHANCE_OF_ZERO = 0.05
 _MOST_TRIES = 800
@@ -46,13 +47,12 @@ class Matcher:
 
         # Long answers can show a mistake that is smaller than the allowance for rounding.
         nearest = sheet.expected(sets[0]) if sets else sheet.exact
-        chance = self._chance(nearest, sheet.width, np.abs(sheet.typed - nearest) > sheet.width)
-        luck = _LUCK_AGAINST_ROUNDING if sets else _LUCK
-        if chance <= luck:
+        chances = self._chances(nearest, sheet.width, np.abs(sheet.typed - nearest) > sheet.width)
+        tries = _tries_believed(chances, against_rounding=bool(sets))
+        if tries >= 1:
             search = Search(self._options, self._to_the_digit, sheet.arrays)
-            if (
-                found := search.smallest_sets(tries=min(luck / chance, _MOST_TRIES))
-            ) and search.tried * chance <= luck:
+            found = search.smallest_sets(tries=min(tries, _MOST_TRIES))
+            if found and search.tried <= tries:
                 return Match(found, to_the_digit=True)
         return Match([each for each in sets if each])
 
@@ -61,7 +61,7 @@ class Matcher:
         # The allowance grows with the value, except where terms cancel.
         growth = np.abs(sheet.typed - sheet.base) / np.abs(expected - sheet.base)
         window = sheet.width + allowance * np.fmin(growth, 1e3)
-        chance = self._chance(expected, window, self._marker.is_wrong)
+        tries = _tries_believed(self._chances(expected, window, self._marker.is_wrong))
         beyond_doubt = sheet.width + 2 * np.maximum(window, allowance)
         largest = np.zeros(len(window))
         np.maximum.at(largest, sheet.arrays, np.abs(sheet.typed - sheet.base))
@@ -73,9 +73,8 @@ class Matcher:
             uncut = sheet.uncut(values)
             wrong = self._further(uncut, beyond_doubt)
             if not mistakes or np.allclose(values, expected, rtol=1e-12, atol=0):
-                wrong = self._further(uncut, sheet.width + allowance) | self._says_bias_stays(
-                    values
-                )
+                limit = sheet.width + allowance
+                wrong = self._further(uncut, limit) | self._says_bias_stays(values)
             elif not wrong.any():
                 limit = sheet.width + sheet.with_allowance(mistakes, following=True)[1]
                 wrong = self._further(uncut, limit) | self._says_bias_stays(values)
@@ -83,8 +82,8 @@ class Matcher:
             return Outcome(values, wrong)
 
         search = Search(self._options, outcome_of, sheet.arrays)
-        found = search.smallest_sets(tries=min(_LUCK / chance, _MOST_TRIES))
-        if found and len(found[0]) > 1 and search.tried * chance > _LUCK:
+        found = search.smallest_sets(tries=min(tries, _MOST_TRIES))
+        if found and len(found[0]) > 1 and search.tried > tries:
             return []
         return sorted(found, key=lambda mistakes: round(distances.get(mistakes, 0), 6))
 
@@ -102,8 +101,8 @@ class Matcher:
         stays: Mask = self._marker.says_bias_stays & (values != self._sheet.base)
         return stays & self._counts & self._marker.is_wrong
 
-    def _chance(self, expected: Array, window: Array, off: Mask) -> float:
-        """That a set of mistakes which has nothing to do with them lands on all the `off` answers.
+    def _chances(self, expected: Array, window: Array, off: Mask) -> Array:
+        """That a set of mistakes which has nothing to do with them lands on each `off` answer.
 
         Answers that are out by the same factor count once: they would be hit together.
         """
@@ -117,4 +116,12 @@ class Matcher:
             apart = np.abs(factors[counted] - factors[index]) > blur[counted] + blur[index]
             if apart.all():
                 counted.append(index)
-        return max(1e-300, float(np.prod(chances[counted])))
+        return chances[counted]
+
+
+def _tries_believed(chances: Array, against_rounding: bool = False) -> float:
+    """How many sets may be tried before a fit could as well be luck."""
+    luck = _LUCK if len(chances) > 1 else _LUCK_ON_ONE_VALUE
+    return (_LUCK_AGAINST_ROUNDING if against_rounding else luck) / max(
+        float(chances.prod()), 1e-300
+    )
