@@ -101,7 +101,7 @@ class ProgressPane(Pane):
             text = clipped(f" {quantity!s:<13} {value}", width - 1)
             role = "selected" if quantity == practice.current else "faint" * (value == "?")
             lines.append([_tick(question), Span(text, role)])
-        return Drawing("Your answers", lines, "+ with help  ! shown")
+        return Drawing("Your answers", lines, "+ helped  ! shown")
 
 
 def _tick(question: Question) -> Span:
