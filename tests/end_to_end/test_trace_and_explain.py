@@ -78,6 +78,7 @@ def test_the_step_that_diverges_is_strict_json(command):
     [
         (["explain", "onehot", "W3[1,1]"], "no layer 3"),
         (["explain", "onehot", "z1[1]"], "not a weight or a bias"),
+        (["tarce", "onehot"], "Did you mean 'trace'"),
         (["trace", "onehto"], "Did you mean 'onehot'"),
         (["trace", "onehot", "--step", "0"], "--step"),
         (["trace", "onehot", "--set", "training.learnig_rate=1"], "learning_rate"),

@@ -3,8 +3,9 @@ import os
 import pytest
 
 # Textual reads some of these on import, and they would change the snapshots.
-for name in [name for name in os.environ if name == "NO_COLOR" or name.startswith("TEXTUAL")]:
-    del os.environ[name]
+for name in list(os.environ):
+    if name.startswith(("NO_COLOR", "TEXTUAL")) and not name.startswith("TEXTUAL_SNAPSHOT"):
+        del os.environ[name]
 
 
 @pytest.fixture(autouse=True)

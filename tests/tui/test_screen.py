@@ -156,3 +156,11 @@ def test_the_diagram_never_cuts_a_number_into_another(tmp_path, value, shown):
         f'[[layers]]\nunits = 1\nweights = [[{value}]]\n[training]\nloss = "mae"'
     )
     assert shown in text_after(app_on(tmp_path / "far.toml"), size=LARGE)
+
+
+def test_the_palette_exports_the_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = text_after(app_on("xor"), ":", *"pytorch", "enter", *"mine", "enter")
+    assert "Wrote mine.py" in text
+    assert "import torch" in (tmp_path / "mine.py").read_text()
+    assert "Nothing matches" in text_after(app_on(), ":", *"qqq", "enter")

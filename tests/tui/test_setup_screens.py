@@ -172,7 +172,7 @@ def test_the_form_saves_a_lesson_and_replaces_a_file_only_when_told():
 def test_the_palette_saves_a_lesson_and_opens_a_file():
     async def script(pilot):
         await press(pilot, ":", *"as file", "enter", "enter")
-        assert Source("lesson.toml").open().lesson == pilot.app.stepper.run.lesson
+        assert Source("regression-with-a-one.toml").open().lesson == pilot.app.stepper.run.lesson
         await press(pilot, ":", *"table,", "enter", *"plots.csv", "enter")
         assert "Which column of plots.csv" in dialog_text(pilot.app)
 

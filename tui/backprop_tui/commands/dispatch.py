@@ -8,7 +8,7 @@ from importlib import import_module
 
 import typer
 
-from backprop_engine.errors import DivergedError, InputError
+from backprop_engine.errors import DivergedError, InputError, suggestion
 from backprop_tui.commands.output import note
 from backprop_tui.commands.streams import drop_output, fit_streams
 
@@ -61,6 +61,9 @@ def run(arguments: Sequence[str]) -> int:
     if arguments and arguments[0] in COMMANDS:
         name, *arguments = arguments
         module, program = COMMANDS[name], f"{PROGRAM} {name}"
+    elif len(arguments) > 1 and arguments[0].isalpha() and not arguments[1].startswith("-"):
+        note(f"{PROGRAM}: {arguments[0]!r} is not a command. {suggestion(arguments[0], COMMANDS)}")
+        return 2
     else:
         module, program = "stepper", PROGRAM
     app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)

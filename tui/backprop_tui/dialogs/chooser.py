@@ -6,6 +6,7 @@ from typing import ClassVar, Generic
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 from textual.widgets import Input, OptionList, Static
+from textual.widgets.option_list import Option
 
 from backprop_tui.dialogs.dialog import Answer, Dialog, as_text
 
@@ -58,6 +59,8 @@ class Chooser(Dialog[Answer]):
         )
         self._list.set_options(as_text(f"  {entry.text}") for entry in self._shown)
         self._marked = 0
+        if not self._shown:
+            self._list.add_option(Option("  Nothing matches.", disabled=True))
         self._list.highlighted = 0 if self._shown else None
 
     def action_move(self, rows: int) -> None:

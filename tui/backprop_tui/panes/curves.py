@@ -17,6 +17,7 @@ from backprop_tui.panes.pane import CostlyPane, Drawing
 from backprop_tui.stepper.stepper import Stepper
 from backprop_tui.stepper.view import View
 
+_BRANCH_ROLES = ("faint", "class4", "class5", "class3")
 _TRUE_RUNS: "WeakKeyDictionary[Run, Run]" = WeakKeyDictionary()
 
 
@@ -26,6 +27,8 @@ class Curve(NamedTuple):
     y: Array
     role: str
     dashed: bool = False
+    # Written at its end, so that telling branches apart does not rest on colour.
+    mark: str = ""
 
 
 class _Curves(CostlyPane):
@@ -57,8 +60,11 @@ class _Curves(CostlyPane):
         run, others = view.run, []
         for place, branch in enumerate(run.branches):
             if branch is not run.timeline:
-                name = f"branch {place + 1}" if branch.edits else "original"
-                others.append(self.curves(view, branch)[0]._replace(name=name, role="faint"))
+                name = f"branch {place + 1}" if branch.edits else f"original {place + 1}"
+                role = _BRANCH_ROLES[place % len(_BRANCH_ROLES)]
+                others.append(
+                    self.curves(view, branch)[0]._replace(name=name, role=role, mark=str(place + 1))
+                )
         if view.step.mistakes:
             true = _true_run(run).timeline
             if true.reached < (goal := run.timeline.reached):
@@ -81,6 +87,8 @@ class _Curves(CostlyPane):
         plot.upright(self.present(view), "accent")
         for curve, (x, y) in zip(curves, points, strict=True):
             plot.curve(x, y, curve.role, curve.dashed)
+            if curve.mark:
+                plot.marks(x[-1:], y[-1:], curve.mark[-1], curve.role)
         lines = plot.lines(self.x_name + ", averaged" * (len(points[-1][0]) < len(own[0].x)))
         return Drawing(title, [*above, *lines], "" if above else key)
 

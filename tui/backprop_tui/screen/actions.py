@@ -166,14 +166,16 @@ ACTIONS: dict[str, list[Action]] = {
         Action("Sweep: back to the run before it", (), "debugging.sweeps:go_back", Right.SWEEP),
     ],
     "Lessons and files": [
-        Action("Save the run", ("S",), "debugging.saving:ask", Right.FILES),
+        Action("Save the run", ("S",), "dialogs.writing:as_run", Right.FILES),
         Action("Resume saved work", ("R",), "saving.resuming:offer_all", Right.OPEN | Right.FILES),
         Action("Lessons: open another", ("L",), "setup.opening:pick_lesson", Right.OPEN),
         Action("New network: data, layers, training", ("N",), "setup.opening:set_up", Right.OPEN),
         Action(
             "Open a table, lesson or run", (), "setup.opening:open_file", Right.OPEN | Right.FILES
         ),
-        Action("Save as a lesson file", (), "setup.opening:save_as_lesson", Right.FILES),
+        Action("Save as a lesson file", (), "dialogs.writing:as_lesson", Right.FILES),
+        Action("Export to PyTorch", (), "dialogs.writing:for_torch", Right.FILES),
+        Action("Export to Keras", (), "dialogs.writing:for_keras", Right.FILES),
     ],
     "The program": [
         Action("Palette of all actions", (":",), "dialogs.palette:open_palette"),

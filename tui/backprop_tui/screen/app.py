@@ -56,6 +56,8 @@ class StepperApp(TerminalApp):
         self.board, self.pace, self.painter = Board(), Pace(), Painter(self)
         self.jobs, self.player = Jobs(self), Player(self)
         self.notice = Span("")
+        # It stands in the title's place until the next key.
+        self.headline = ""
         # Each is called after anything may have changed.
         self.watchers: list[Callable[[], None]] = []
         # It follows nothing until `launch` sets it to work.
@@ -105,7 +107,7 @@ class StepperApp(TerminalApp):
         (loaded(action.run) if isinstance(action.run, str) else action.run)(self)
 
     def perform(self, change: Callable[[], object], paints: bool = True) -> None:
-        self.notice = Span("")
+        self.notice, self.headline = Span(""), ""
         with self.reporting_errors(), np.errstate(all="ignore"):
             change()
         self.settle(paints)

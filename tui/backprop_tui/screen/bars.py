@@ -39,13 +39,14 @@ def whereabouts(view: View) -> str:
     )
 
 
-def status_line(view: View, width: int, label: str) -> Line:
+def status_line(view: View, width: int, label: str, headline: str) -> Line:
     run = view.run
     flags = [label] * bool(label) + ["MISTAKES ON"] * bool(view.step.mistakes)
     flags += [f"branch {run.branches.index(run.timeline) + 1}"] * bool(run.timeline.edits)
     end = [*(Span(f"{flag}  ", "warning") for flag in flags), Span(whereabouts(view), "strong")]
-    title = printable(run.lesson.title) or "backprop-tui"
-    return [Span(padded(title, max(width - length(end) - 2, 1)) + "  "), *end]
+    title = headline or printable(run.lesson.title) or "backprop-tui"
+    room = max(width - length(end) - 2, 1)
+    return [Span(padded(title, room) + "  ", "warning" if headline else ""), *end]
 
 
 def tab_line(names: Sequence[str], chosen: int, width: int) -> Line:

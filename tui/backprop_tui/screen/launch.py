@@ -9,7 +9,7 @@ from backprop_tui.screen.app import StepperApp
 from backprop_tui.screen.mode import Mode
 from backprop_tui.stepper.stepper import Stepper
 
-_RESUMABLE = "There is saved work to resume: R lists it, as does --resume.  ? help  q quit"
+_RESUMABLE = "R lists saved work to resume"
 
 
 def launch(
@@ -31,7 +31,7 @@ def launch(
         if stepper and stepper is not saver.stepper:
             saver.follow(stepper)
             if work_to_resume(saver):
-                app.tell(_RESUMABLE)
+                app.headline = _RESUMABLE
         if on_start:
             on_start(app)
 

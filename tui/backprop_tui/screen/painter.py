@@ -50,7 +50,7 @@ class Painter:
         app, (width, height) = self._app, self._app.size
         rows = [*app.desk.rows(), []]
         label = "NOT SAVED" if app.autosave.problem else app.mode.label
-        rows[0] = bars.status_line(view, width, label)
+        rows[0] = bars.status_line(view, width, label, app.headline)
         rows[TAB_ROW] = bars.tab_line([tab.name for tab in app.desk.entries], app.desk.index, width)
         bottom = self._bottom(view, width)[: height // 3]
         rows[-len(bottom) :] = bottom

@@ -1,6 +1,5 @@
 """From what the set-up form holds to a run, and back. There is no Textual here."""
 
-import os
 import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -12,6 +11,7 @@ from backprop_engine.errors import InputError
 from backprop_engine.lessons.settings import Settings, hidden_sizes
 from backprop_engine.sources import Source
 from backprop_engine.training.run import Run
+from backprop_tui.dialogs.files import typed_path
 from backprop_tui.setup.fields import FIELDS, PRESENT, TABLE
 
 # Each field's text, by its key. An empty or absent one takes its default.
@@ -41,12 +41,6 @@ def depth_of(values: Values, present: Run | None) -> int:
         with suppress(InputError):
             return len(hidden_sizes(hidden)) + 1
     return len(present.lesson.layers) if values["source"] == PRESENT and present else _DEFAULT_DEPTH
-
-
-def typed_path(text: str) -> Path:
-    """As a shell would take it: with ~, and in the quotes that dragging a file in adds."""
-    # Path.expanduser raises for an unknown user; this leaves the path to be reported as missing.
-    return Path(os.path.expanduser(text.strip("\"'")))  # noqa: PTH111
 
 
 def _layer_keys(depth: int) -> dict[str, list[str]]:

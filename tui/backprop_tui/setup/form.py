@@ -16,9 +16,10 @@ from backprop_engine.data.saving import save_lesson
 from backprop_engine.errors import InputError
 from backprop_engine.training.run import Run
 from backprop_tui.dialogs.dialog import Dialog, as_text
+from backprop_tui.dialogs.files import typed_path
 from backprop_tui.setup import wording
 from backprop_tui.setup.background import Outcome, in_background
-from backprop_tui.setup.draft import Values, depth_of, make_run, typed_path
+from backprop_tui.setup.draft import Values, depth_of, make_run
 from backprop_tui.setup.editors import Row
 from backprop_tui.setup.fields import COLUMN_FIELDS, COLUMNS, PRESENT, TABLE, Field
 

@@ -5,19 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from backprop_engine.data.loading import TargetNeeded, is_table
-from backprop_engine.data.saving import save_lesson
 from backprop_engine.errors import InputError
 from backprop_engine.lessons import library
 from backprop_engine.sources import Source
 from backprop_engine.training.run import Run
 from backprop_tui.dialogs.chooser import Chooser, Entry
+from backprop_tui.dialogs.files import typed_path
 from backprop_tui.dialogs.form import Field, Form
 from backprop_tui.drawing.fitting import clipped
 from backprop_tui.screen.app import StepperApp
 from backprop_tui.setup.background import Outcome, Waiting, in_background
-from backprop_tui.setup.draft import Values, typed_path, values_of_run, values_of_table
+from backprop_tui.setup.draft import Values, values_of_run, values_of_table
 from backprop_tui.setup.form import SetupForm
-from backprop_tui.setup.wording import in_form_terms, summary
+from backprop_tui.setup.wording import summary
 from backprop_tui.stepper.rights import Right
 from backprop_tui.stepper.stepper import Stepper
 
@@ -90,24 +90,6 @@ def set_up(app: StepperApp, values: Values | None = None) -> None:
         app.tell(f"Saved {form.saved_as}. " * bool(form.saved_as) + f"{summary(run)}.")
 
     app.ask(form, start)
-
-
-def save_as_lesson(app: StepperApp) -> None:
-    def save(typed: dict[str, str]) -> Path:
-        path, run = typed_path(typed["File"]), app.stepper.run
-        try:
-            save_lesson(run.lesson, run.dataset, path, force=typed["Replace"] == "yes")
-        except InputError as error:
-            raise InputError(in_form_terms(error)) from error
-        return path
-
-    fields = [
-        Field("File", "lesson.toml", "Data, layers and training, as they are before step 1."),
-        Field(
-            "Replace", about="Whether to replace a file that exists.", choices={"no": "", "yes": ""}
-        ),
-    ]
-    app.ask(Form("Save as a lesson", fields, save), lambda path: app.tell(f"Saved {path}."))
 
 
 def _start(app: StepperApp, run: Run, step: int | None) -> None:

@@ -1,0 +1,45 @@
+"""The run as a file: saved whole, as a lesson, or as a script for a framework."""
+
+from pathlib import Path
+
+from backprop_engine.bridges.exporting import Target, export
+from backprop_engine.data.saving import save_lesson
+from backprop_engine.storage.saving import save_run
+from backprop_tui.dialogs.files import ask_file
+from backprop_tui.screen.app import StepperApp
+
+
+def as_run(app: StepperApp) -> None:
+    def write(path: Path, force: bool) -> str:
+        save_run(app.stepper.run, path, force=force)
+        return f"Saved. backprop-tui {path} goes on from here; export and predict take it too."
+
+    about = "It holds the lesson, the data, every branch and this place."
+    ask_file(app, "Save the run", about, ".run", write)
+
+
+def as_lesson(app: StepperApp) -> None:
+    def write(path: Path, force: bool) -> str:
+        save_lesson(app.stepper.run.lesson, app.stepper.run.dataset, path, force=force)
+        return f"Saved {path}."
+
+    about = "Data, layers and training, as they are before step 1."
+    ask_file(app, "Save as a lesson", about, ".toml", write)
+
+
+def for_torch(app: StepperApp) -> None:
+    _as_script(app, "torch", "PyTorch")
+
+
+def for_keras(app: StepperApp) -> None:
+    _as_script(app, "keras", "Keras")
+
+
+def _as_script(app: StepperApp, to: Target, name: str) -> None:
+    def write(path: Path, force: bool) -> str:
+        run = app.stepper.run
+        end = max(run.position, run.schedule.first_step(run.lesson.training.epochs + 1))
+        return f"Wrote {path}: {export(run, to, path, end, force)}."
+
+    about = "A script that repeats this branch, with its changes, to the lesson's end or this step."
+    ask_file(app, f"Export to {name}", about, ".py", write)
