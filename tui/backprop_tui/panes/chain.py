@@ -19,7 +19,7 @@ class ChainPane(Pane):
 
     def draw(self, view: View, width: int, height: int) -> Drawing:
         level = view.level
-        sentence = paragraph(_sentence(view), width - 2, "accent")[:3]
+        sentence = paragraph(_sentence(view), width - 2)[:3]
         sentence = [
             [Span("  " if row else "▲ ", "accent"), *line] for row, line in enumerate(sentence)
         ]

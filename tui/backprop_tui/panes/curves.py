@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from backprop_engine.arrays import Array
-from backprop_engine.render.lines import plain
+from backprop_engine.render.lines import Line, paragraph, plain
 from backprop_engine.text import number
 from backprop_engine.training.run import Run
 from backprop_engine.training.timeline import Timeline
@@ -60,10 +60,13 @@ class _Curves(CostlyPane):
         run, others = view.run, []
         for place, branch in enumerate(run.branches):
             if branch is not run.timeline:
-                name = f"branch {place + 1}" if branch.edits else f"original {place + 1}"
-                role = _BRANCH_ROLES[place % len(_BRANCH_ROLES)]
+                name = f"branch {place + 1}" if branch.edits else "original"
+                role, mark = (
+                    _BRANCH_ROLES[place % len(_BRANCH_ROLES)],
+                    name[-1 if branch.edits else 0],
+                )
                 others.append(
-                    self.curves(view, branch)[0]._replace(name=name, role=role, mark=str(place + 1))
+                    self.curves(view, branch)[0]._replace(name=name, role=role, mark=mark)
                 )
         if view.step.mistakes:
             true = _true_run(run).timeline
@@ -72,6 +75,9 @@ class _Curves(CostlyPane):
             others.append(self.curves(view, true)[0]._replace(name="without mistakes", role="good"))
         own = self.curves(view, run.timeline)
         curves = [*(curve._replace(dashed=True) for curve in others), *reversed(own)]
+        if all(len(curve.x) <= 1 for curve in curves):
+            self._plot = None
+            return Drawing(self.title, self._before_the_curve(own, width))
         yield None
         points = [averaged(curve.x, curve.y, 2 * width) for curve in curves]
         first = self.present(view) if not len(own[0].x) else float(own[0].x[0])
@@ -88,9 +94,14 @@ class _Curves(CostlyPane):
         for curve, (x, y) in zip(curves, points, strict=True):
             plot.curve(x, y, curve.role, curve.dashed)
             if curve.mark:
-                plot.marks(x[-1:], y[-1:], curve.mark[-1], curve.role)
+                plot.marks(x[-1:], y[-1:], curve.mark, curve.role)
         lines = plot.lines(self.x_name + ", averaged" * (len(points[-1][0]) < len(own[0].x)))
         return Drawing(title, [*above, *lines], "" if above else key)
+
+    def _before_the_curve(self, curves: list[Curve], width: int) -> list[Line]:
+        now = ", ".join(curve.name for curve in curves if curve.name)
+        hint = paragraph("The curve grows as you train: press e or p.", width, "faint")
+        return [*paragraph(now, width), *hint]
 
     def move(self, stepper: Stepper, across: int, down: int) -> None:
         if self._plot and across:

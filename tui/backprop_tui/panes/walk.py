@@ -53,7 +53,7 @@ def calculation_lines(view: View, quantity: Quantity, width: int, height: int) -
     """Short of room, the workings lose their symbols and then give way to the result."""
     calculation = calculate(view.work, quantity, view.row)
     *workings, result = calculation.equations
-    lines = paragraph(result.about, width, "accent")
+    lines = paragraph(result.about, width)
     ending = equation_lines(result, width, view.show)
     if calculation.why_zero:
         ending += paragraph(f"It is 0 because {calculation.why_zero}.", width, "warning")

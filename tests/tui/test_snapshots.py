@@ -1,0 +1,42 @@
+"""Each pane at two sizes, and each dialog at the smaller. Look at a picture before accepting it."""
+
+import pytest
+from driving import LARGE, SMALL, app_on, pressing
+
+# The lesson, and the keys that lead to the picture.
+PANES = {
+    "first": ("onehot", ""),
+    "sum": ("moons", "down enter down"),
+    "batch": ("iris", "o end left left"),
+    "walk": ("mazur", "space right right right right right right right"),
+    "matrices": ("onehot", "2 down"),
+    "curves": ("iris", "e e e 3"),
+    "branches": ("xor", "e e e E E w down 0 . 1 enter e 3"),
+    "boundary": ("circles", "e e e 4"),
+    "regression": ("curve", "g e 2 0 enter 4"),
+    "gradient": ("xor", "e e e o o o 5"),
+    "layers": ("vanishing", "e 6"),
+    "findings": ("high-rate", "g e n d enter f"),
+    "data": ("onehot", "8"),
+    "practice": ("onehot", "P 0 . 5 2 8 enter"),
+}
+DIALOGS = {
+    "help": "?",
+    "palette": ":",
+    "lessons": "L down",
+    "set-up": "N",
+    "what-if": "w",
+    "breakpoints": "b",
+}
+
+
+@pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "120x40"])
+@pytest.mark.parametrize("name", PANES)
+def test_pane(snap_compare, name, size):
+    lesson, keys = PANES[name]
+    assert snap_compare(app_on(lesson), terminal_size=size, run_before=pressing(*keys.split()))
+
+
+@pytest.mark.parametrize("name", DIALOGS)
+def test_dialog(snap_compare, name):
+    assert snap_compare(app_on(), terminal_size=SMALL, run_before=pressing(*DIALOGS[name].split()))
