@@ -93,3 +93,20 @@ def test_an_only_lesson_that_cannot_be_opened_says_why(login):
     with login("layers = 3") as terminal:
         assert terminal.wait_for_exit() == 2
         assert b"one.toml" in terminal.output
+
+
+def test_work_that_belongs_to_another_account_is_named(tmp_path, monkeypatch, capsys):
+    """As after root has tried the lab out."""
+    (tmp_path / "one.toml").write_text(QUIZ, "utf-8")
+    (tmp_path / "students").mkdir()
+    monkeypatch.setattr(os, "access", lambda path, mode: path != tmp_path / "students")
+    assert run(["lab", str(tmp_path), "--student", "s01"]) == 2
+    assert "chown" in capsys.readouterr().err
+
+
+def test_a_huge_window_is_not_filled(login):
+    with login() as terminal:
+        terminal.wait_for("· step 1")
+        terminal.resize(700, 200)
+        terminal.wait_until(lambda: terminal.screen.buffer[149][0].data != " ", "the footer")
+        assert len(terminal.screen.display[0].rstrip()) == 500

@@ -8,6 +8,7 @@ VERSION stands for the lesson as it was then, and NUMBERS for the weights that t
 
 import hashlib
 import json
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
@@ -24,7 +25,6 @@ from backprop_engine.errors import InputError
 from backprop_engine.lessons.schema import DataSpec, Lesson
 from backprop_engine.training.run import Run
 
-STUDENTS = "students"
 MOST_PARAMETERS = 100_000
 MOST_CELLS = 1_000_000
 # Rows in a batch × parameters.
@@ -54,6 +54,16 @@ def lesson_files(folder: Path) -> dict[str, Path]:
             f"The lab {folder} has no lessons. Add one: backprop-tui lessons onehot > onehot.toml"
         )
     return found
+
+
+def homes_in(folder: Path) -> Path:
+    homes = folder / "students"
+    if os.path.lexists(homes) and not os.access(homes, os.R_OK | os.X_OK):
+        raise InputError(
+            f"Only the account that owns {homes} can read it. That must be the lab's account "
+            "(chown -R mends it), and this must run as that account."
+        )
+    return homes
 
 
 def works_in(home: Path) -> list[Work]:
@@ -97,7 +107,7 @@ class Lab:
 
     def __init__(self, folder: Path, student: str) -> None:
         self.folder, self.student = folder, student_id(student)
-        self.home = folder / STUDENTS / self.student
+        self.home = homes_in(folder) / self.student
 
     def latest_lesson(self) -> str | None:
         """The one that they were last at or, where there is no choice, the only one."""

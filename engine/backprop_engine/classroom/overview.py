@@ -1,7 +1,6 @@
 """Who is where in a lab, who is stuck, and which mistakes are common: read from the saved work."""
 
 import json
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from backprop_engine.classroom.lab import STUDENTS, Work, works_in
+from backprop_engine.classroom.lab import Work, homes_in, works_in
 from backprop_engine.classroom.seats import is_seated
 from backprop_engine.classroom.tallies import most_common
 from backprop_engine.coach.attempts import Round, rounds_in
@@ -45,11 +44,9 @@ COLUMNS = tuple(Row.__dataclass_fields__)
 
 def overview(folder: Path, now: float, roster: Iterable[str] = ()) -> list[Row]:
     """With a roster, also the students who have never logged in."""
-    homes = folder / STUDENTS
+    homes = homes_in(folder)
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Name the one that holds the lab's lessons.")
-    if os.path.lexists(homes) and not os.access(homes, os.R_OK | os.X_OK):
-        raise InputError(f"Only the lab's account can read {homes}. Run this as that account.")
     students = {home.name for home in homes.glob("*") if home.is_dir()}.union(roster)
     return [row for student in sorted(students) for row in _rows(homes / student, now)]
 

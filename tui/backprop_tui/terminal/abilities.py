@@ -12,6 +12,8 @@ from backprop_engine.errors import InputError
 _DUMB = ("dumb", "unknown")
 _FEW_GLYPHS = re.compile(r"(screen\.)?linux.*|vt[0-9]+.*|ansi|cons25|dumb|unknown")
 _NO_COLOURS = re.compile(r"vt[0-9]+.*|.*-(m|mono)")
+# A client may claim any size, and each cell costs memory and time.
+_MOST_COLUMNS, _MOST_LINES = 500, 150
 
 
 def is_dumb() -> bool:
@@ -78,4 +80,4 @@ def size() -> tuple[int, int]:
         columns, lines = os.get_terminal_size(display() or 1)
     except OSError:
         columns = lines = 0
-    return columns or 80, lines or 24
+    return min(columns or 80, _MOST_COLUMNS), min(lines or 24, _MOST_LINES)
