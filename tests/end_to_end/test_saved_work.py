@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from backprop_engine.coach.attempts import rounds_in
 from backprop_engine.storage.loading import load_run
 from pty_terminal import CTRL_C, DOWN, ENTER, Terminal
 
@@ -154,3 +155,31 @@ def test_a_crash_saves_and_shows_no_variables(tmp_path):
         assert b"RuntimeError: planted" in terminal.output
         assert b"42424242" not in terminal.output
     assert load_run(saved(tmp_path)[0]).position == 3
+
+
+def test_resuming_opens_the_tab_that_was_open(tmp_path):
+    with Terminal(home=tmp_path) as terminal:
+        terminal.wait_for("step 1")
+        terminal.send("eee3")
+        terminal.wait_for("epochs done")
+        terminal.quit()
+    with Terminal("--resume", home=tmp_path) as terminal:
+        terminal.wait_for("epochs done")
+
+
+@pytest.mark.parametrize(("typed", "shown"), [("u", "step 2>"), ("go 999999999", "Ctrl+C stops")])
+def test_the_prompt_notices_a_hang_up_without_sighup(tmp_path, typed, shown):
+    with Terminal("xor", "--plain", home=tmp_path, controlling=False) as terminal:
+        terminal.send(f"{typed}\n")
+        terminal.wait_for(shown)
+        terminal.hang_up()
+        assert terminal.wait_for_exit() == 128 + signal.SIGHUP
+    assert load_run(saved(tmp_path)[0]).position > 1
+
+
+def test_an_answer_at_the_prompt_outlives_a_kill_on_a_slow_disk(tmp_path):
+    slow = patched("import os, time; os.fsync = lambda descriptor: time.sleep(0.2)")
+    with Terminal("practice", "mazur", "--plain", home=tmp_path, program=slow) as terminal:
+        terminal.send("0.3775\n")
+        terminal.wait_for("Question 2 of")
+    assert [rounds_in(load_run(path).extras)[0].answered for path in saved(tmp_path)] == [1]

@@ -111,3 +111,22 @@ def test_work_that_could_not_be_written_is_saved_once_it_can_be(tmp_path):
     with pytest.raises(InputError, match="Cannot read"):
         autosave.resume(folder / "none.run")
     autosave.close()
+
+
+def test_a_save_that_fails_is_reported_at_once(said, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "file"))
+    assert "Your work is not saved" in said("xor", "o").partition("step 2>")[0]
+
+
+def test_practice_is_chosen_from_a_list_and_once_done_resumes_as_the_stepper(said, monkeypatch):
+    def practise(typed, *options):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        assert run(["practice", "mazur", "--plain", *options]) == 0
+
+    practise("0.3775\n", "--set", 'practice.ask=["z1[1]"]')
+    assert "gradient 0.000438568" in said("--resume")
+    practise("0.3775\n")
+    practise("1\n", "--resume")
+    text = said("--resume", "q")
+    assert text.count("Resume which, 1 to 2?") == 2

@@ -29,9 +29,11 @@ def command(
     if ascii:
         fit_streams(ascii=True)
     if plain or (abilities.is_dumb() and abilities.display()):
+        from backprop_tui.plain.starting import chosen_work
         from backprop_tui.practice.plain import PracticePrompt
 
-        stepper = autosave.resume(works[0].path) if resume and works else Stepper(source.open())
+        path = chosen_work(works) if resume and works else None
+        stepper = autosave.resume(path) if path else Stepper(source.open())
         PracticePrompt(stepper, autosave, step).run([notice] * bool(notice))
     elif resume and works:
         from backprop_tui.screen.starting import resume_one_of

@@ -1,10 +1,10 @@
 """The lab as lines of text, for a student who logs in with TERM=dumb."""
 
 from backprop_engine.classroom.lab import Lab
-from backprop_engine.coach.attempts import rounds_in
 from backprop_tui.commands.output import show
 from backprop_tui.lab.work import RIGHTS, listing, open_work
 from backprop_tui.plain.prompt import Prompt, ask
+from backprop_tui.plain.starting import prompt_for
 from backprop_tui.practice.plain import PracticePrompt
 from backprop_tui.saving.autosave import Autosave
 
@@ -15,9 +15,10 @@ def run_prompt(lab: Lab) -> None:
     autosave = Autosave(lab.home)
     stepper, news = open_work(lab, name, autosave)
     run = stepper.run
-    is_unfinished = any(each.answered < len(each.questions) for each in rounds_in(run.extras)[-1:])
-    is_practice = run.lesson.practice.ask or is_unfinished
-    prompt = PracticePrompt(stepper, autosave) if is_practice else Prompt(stepper, autosave, RIGHTS)
+    if run.lesson.practice.ask:
+        prompt: Prompt = PracticePrompt(stepper, autosave)
+    else:
+        prompt = prompt_for(stepper, autosave, RIGHTS)
     autosave.save(always=True)
     prompt.run(filter(None, [run.lesson.title, news]))
 

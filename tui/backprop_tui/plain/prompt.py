@@ -1,6 +1,8 @@
 """Reads commands and prints their answers, until the input ends."""
 
+import errno
 import io
+import os
 import re
 import signal
 import sys
@@ -49,6 +51,7 @@ class Prompt:
         self._last: Command | None = None
         self._is_waiting = self._is_done = False
         self._signal: int | None = None
+        self._had_terminal = os.isatty(0)
 
     def run(self, greeting: Iterable[str] = ()) -> None:
         """After a hang-up or a signal it raises SystemExit, with the work saved."""
@@ -57,7 +60,11 @@ class Prompt:
             try:
                 self._converse([*greeting, "Type help for the commands, or q to quit."])
             except (EOFError, KeyboardInterrupt):
-                pass
+                self._notice_hang_up()
+            except OSError as error:
+                if error.errno != errno.EIO:
+                    raise
+                self._signal = signals.HANG_UP
             finally:
                 self._autosave.close()
                 say_farewell(self._autosave)
@@ -73,7 +80,7 @@ class Prompt:
         save_due, report_due = monotonic() + DELAY, monotonic() + 1
         with closing(work):
             try:
-                while not self._signal:
+                while not (self._signal or self._notice_hang_up()):
                     step = next(work)
                     if monotonic() > save_due:
                         save_due = monotonic() + DELAY
@@ -92,7 +99,8 @@ class Prompt:
     def _converse(self, lines: list[str]) -> None:
         lines += self._answer("where")
         while not self._is_done:
-            self._autosave.save()
+            # A verdict is shown only once its answer is on the disk.
+            self._autosave.save_now()
             while self._autosave.news:
                 lines.append(self._autosave.news.popleft())
             with self._waiting():
@@ -126,6 +134,12 @@ class Prompt:
             yield
         finally:
             self._is_waiting = False
+
+    def _notice_hang_up(self) -> bool:
+        """No SIGHUP need come. A terminal that has hung up is no terminal any more."""
+        if has_gone := self._had_terminal and not os.isatty(0):
+            self._signal = signals.HANG_UP
+        return has_gone
 
     def _on_signal(self, number: int) -> None:
         self._signal = number

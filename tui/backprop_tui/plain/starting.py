@@ -1,6 +1,6 @@
 """Opens the prompt on a source, or on saved work."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from backprop_engine.errors import InputError
@@ -12,6 +12,7 @@ from backprop_tui.saving.label import label_of
 from backprop_tui.saving.notices import work_to_resume
 from backprop_tui.saving.shelf import SavedWork
 from backprop_tui.saving.starting import NOTHING_TO_RESUME
+from backprop_tui.stepper.rights import ALL_RIGHTS, Right
 from backprop_tui.stepper.stepper import Stepper
 
 
@@ -26,12 +27,19 @@ def start_plain(source: Source, step: int | None, works: Sequence[SavedWork] | N
             notes.append("There is saved work to resume: add --resume. This is saved apart.")
         if step:
             stepper.go(step)
-    prompt: Callable[[Stepper, Autosave], Prompt] = Prompt
-    if works and "practice" in stepper.run.extras:
+    prompt = prompt_for(stepper, autosave) if works else Prompt(stepper, autosave)
+    prompt.run(filter(None, [stepper.run.lesson.title, *notes]))
+
+
+def prompt_for(stepper: Stepper, autosave: Autosave, rights: Right = ALL_RIGHTS) -> Prompt:
+    """Saved work goes back into practice only while a question is still open."""
+    from backprop_engine.coach.attempts import rounds_in
+
+    if any(each.answered < len(each.questions) for each in rounds_in(stepper.run.extras)[-1:]):
         from backprop_tui.practice.plain import PracticePrompt
 
-        prompt = PracticePrompt
-    prompt(stepper, autosave).run(filter(None, [stepper.run.lesson.title, *notes]))
+        return PracticePrompt(stepper, autosave)
+    return Prompt(stepper, autosave, rights)
 
 
 def chosen_work(works: Sequence[SavedWork]) -> Path:

@@ -24,6 +24,7 @@ class Chosen(msgspec.Struct, frozen=True):
     notation: str
     # The step and row that it was still training towards.
     destination: tuple[Positive, Count] | None
+    tab: Count = 0
 
 
 def chosen_in(stepper: Stepper) -> Chosen:
@@ -35,6 +36,7 @@ def chosen_in(stepper: Stepper) -> Chosen:
         stepper.by_gradient,
         stepper.names.notation.name,
         stepper.destination and (int(stepper.destination.step), int(stepper.destination.row)),
+        stepper.tab,
     )
 
 
@@ -45,7 +47,7 @@ def restored(run: Run, saved: Any) -> Stepper:
         chosen = msgspec.convert(saved, Chosen)
         if (parameter := parse_quantity(chosen.parameter, run.shape)).is_parameter:
             stepper.parameter, stepper.trail = parameter, chosen.trail
-        stepper.row, stepper.by_gradient = chosen.row, chosen.by_gradient
+        stepper.row, stepper.by_gradient, stepper.tab = chosen.row, chosen.by_gradient, chosen.tab
         if chosen.walk is not None and chosen.walk < len(stepper.calculations):
             stepper.walk = chosen.walk
         if chosen.notation in NOTATIONS:

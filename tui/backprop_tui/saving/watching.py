@@ -23,6 +23,7 @@ class Watcher:
     def __call__(self) -> None:
         app = self._app
         app.autosave.follow(app.stepper)
+        app.stepper.tab = app.desk.index
         if not self._is_due and (app.jobs.is_busy or app.autosave.is_behind):
             self._is_due = True
             app.set_timer(DELAY, self._save)

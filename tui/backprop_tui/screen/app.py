@@ -79,6 +79,7 @@ class StepperApp(TerminalApp):
         self.player.stop()
         self._stepper = stepper
         self._set_mode(mode or self.mode)
+        self.desk.index = min(stepper.tab, len(self.mode.tabs) - 1)
 
     def _set_mode(self, mode: Mode) -> None:
         self.mode, self.desk = mode, Desk(mode.tabs)

@@ -38,6 +38,8 @@ class Stepper:
         self.trail: tuple[int, ...] = (0,)
         self.walk: int | None = None
         self.by_gradient = False
+        # The tab that the screen last had open, so that saved work opens there.
+        self.tab = 0
         self.hides: Callable[[Quantity], bool] = lambda quantity: False
         self.destination: Place | None = None
         self.is_travelling = False
