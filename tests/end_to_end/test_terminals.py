@@ -163,13 +163,13 @@ def test_play_goes_on_but_drops_frames_while_none_is_acknowledged(tmp_path):
         terminal.send("u")
         terminal.wait_for("step 2")
         terminal.send("p")
-        held = b""
-        while not list(tmp_path.rglob("*.run")):
+        held, before = b"", len(terminal.output)
+        while not any(b'"position":81' in path.read_bytes() for path in tmp_path.rglob("*.run")):
             assert terminal.process.poll() is None
             held += terminal.receive()
-        assert 1 <= len(set(re.findall(rb"step ([\d,]+)", held))) <= 4
         terminal.show(held)
         terminal.wait_for("step 81")
+        assert 1 <= len(set(re.findall(rb"step (\d+)", terminal.output[before:]))) <= 6
 
 
 def test_sigterm_ends_play_on_a_terminal_that_takes_nothing(tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 
@@ -67,7 +68,8 @@ def test_a_new_login_takes_over_from_a_stalled_one(server, student, keys):
     with server.login(student) as stalled:
         go_to_step_3(stalled)
         stalled.send(keys)
-        stalled.wait_for("Notation" if keys == "n" else "epoch 2")
+        # Play may drop every frame of any one epoch.
+        stalled.wait_until(lambda: re.search(r"Notation|epoch ([2-9]|\d\d)", stalled.text))
         stalled.process.send_signal(signal.SIGSTOP)
         process = server.process_of(student)
         with server.login(student) as terminal:
