@@ -35,6 +35,10 @@ def value_on(paper, quantity):
     return values.reshape(-1, values.shape[-1])[max(quantity.source - 1, 0), quantity.unit - 1]
 
 
+def first_wrong(report):
+    return next(each.answer for each in report.marks if each.mark == "wrong")
+
+
 class Case:
     """A generated lesson at its second step, and what a student hands in for it."""
 
@@ -76,8 +80,11 @@ class Case:
 
     def twins(self, bugs):
         """Catalogued mistakes × values: where one gives the very same number as these bugs."""
-        names = [name + scope for name in CATALOGUED for scope in ("", ":hidden", ":output")]
-        values = [self.values([name]) - self.old for name in names]
+        scopes = ("", ":hidden", ":output", ":first")
+        values = [self.values([name + scope]) - self.old for name in CATALOGUED for scope in scopes]
+        if self.run.lesson.training.loss.endswith("se"):
+            # factor-two goes both ways, and the student has only one of them.
+            values += [(self.values([]) - self.old) * factor for factor in (0.5, 2)]
         return np.isclose(values, self.values(bugs) - self.old, rtol=1e-9, atol=1e-14)
 
     def report(self, bugs):
@@ -110,9 +117,12 @@ def measure(way, seeds):
         for group, count in (("one", 1), ("several", 2 + seed % 3)):
             bugs = case.planted(count)
             if bugs and np.isfinite(case.values(bugs, to_digits(3))).all():
-                named = case.report(bugs).mistakes
+                report, names = case.report(bugs), [bug.partition(":")[0] for bug in bugs]
                 counts[group] += len(bugs)
-                counts[f"{group}_named"] += sum(bug.partition(":")[0] in named for bug in bugs)
+                counts[f"{group}_named"] += sum(name in report.mistakes for name in names)
+                if group == "one" and way != "code" and not report.correct:
+                    alone = diagnose(case.run, 2, [first_wrong(report)])
+                    counts.update(lone=1, lone_named=names in [alone.mistakes, *alone.alternatives])
         bugs = [bug for bug in case.random.sample(OTHER, len(OTHER)) if case.differs([bug], [])][:1]
         if bugs and np.isfinite(case.values(bugs, to_digits(3))).all():
             report, twins = case.report(bugs), case.twins(bugs)
@@ -121,7 +131,7 @@ def measure(way, seeds):
                 continue
             counts.update(other=1, other_named=bool(report.mistakes))
             if way != "code" and not report.correct:
-                first = next(each.answer for each in report.marks if each.mark == "wrong")
+                first = first_wrong(report)
                 if not twins[:, case.quantities.index(first.quantity)].any():
                     named = diagnose(case.run, 2, [first]).mistakes
                     counts.update(alone=1, alone_named=bool(named))

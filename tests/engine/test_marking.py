@@ -17,6 +17,7 @@ from backprop_engine.coach.beside import compare, origin
 from backprop_engine.coach.diagnosis import diagnose
 from backprop_engine.coach.rehearsal import Rehearsal
 from backprop_engine.coach.search import possible_mistakes
+from backprop_engine.coach.sheet import Sheet
 from backprop_engine.errors import InputError
 from backprop_engine.explain.names import Names
 from backprop_engine.lessons.settings import Settings
@@ -134,6 +135,55 @@ def test_the_notebooks_mistakes_are_named_from_one_path():
     run = Source("moons-bugs").open()
     report = checked("moons", " ".join(f"{each}={run.step.value(each):.7g}" for each in asked(run)))
     assert sorted(report.mistakes) == sorted(name.partition(":")[0] for name in run.step.mistakes)
+
+
+@pytest.mark.parametrize(
+    ("source", "answers", "mistakes"),
+    [
+        # Without the hidden slope: 0.0406811 × 0.3 = 0.0122043.
+        ("handout", "dz1[1]=0.0122", ["missing-slope"]),
+        ("handout", "dz1[1]=0.012300", []),
+        ("handout", "dz1[1]=0.012", []),
+        ("handout", "dz2[1]=0.0407 da1[1]=0.0122 dz1[1]=0.012", ["missing-slope"]),
+        ("handout", "dz1[2]=0.007916", ["updated-weights"]),
+        ("onehot", "dtheta1=0.0011", ["flipped-sign"]),
+        ("han-kamber", "db2[1]=0", ["untrained-bias"]),
+    ],
+)
+def test_a_name_needs_enough_evidence(source, answers, mistakes):
+    assert checked(source, answers).mistakes == mistakes
+
+
+def test_one_value_drawn_at_random_seldom_gets_a_name():
+    run, draw = Source("mazur").open(), random.Random(0)
+    values = [run.step.array("dW", 1)[0, 0] * draw.uniform(-4, 6) for _ in range(100)]
+    answers = [parse_answers(f"dW1[1,1] = {value:.3e}", run.shape) for value in values]
+    assert sum(bool(diagnose(run, 1, each).sets) for each in answers) <= 1
+
+
+def test_a_few_values_of_nonsense_get_a_short_search(monkeypatch):
+    worked, expected = [], Sheet.expected
+    monkeypatch.setattr(Sheet, "expected", lambda *a, **k: worked.append(1) or expected(*a, **k))
+    assert not checked("mazur", "dW1[1,1]=0.0731942 new_W1[1,1]=0.4471903").sets
+    assert 0 < len(worked) < 200
+
+
+def test_names_as_they_are_on_paper():
+    run = Source("handout").open()
+    answers = parse_answers("δ1[2] = 1\nDelta2 = 1\nz2 = 1", run.shape)
+    assert [str(each.quantity) for each in answers] == ["dz1[2]", "dz2[1]", "z2[1]"]
+    for name in ("z1", "z0", "z3"):
+        with pytest.raises(InputError, match="line 1"):
+            parse_answers(f"{name} = 1", run.shape)
+
+
+@pytest.mark.parametrize(
+    ("answers", "advice"),
+    [("theta1=0.09907", "write new_W1[1,1]"), ("dz1[1]=0.012", "More of your working")],
+)
+def test_a_report_without_a_name_says_what_to_try(answers, advice):
+    lines = feedback.answer_lines(checked("handout", answers), Names.of(Source("handout").open()))
+    assert advice in " ".join(lines)
 
 
 def test_equal_fits_are_all_given():

@@ -88,5 +88,9 @@ def _read_line(line: str, shape: Shape) -> Answer | None:
         name, _, value = line.partition("=")
     else:
         raise InputError(f"{line!r:.60} is not like {EXAMPLE}. Put # before a remark.")
-    quantity = parse_quantity(name.strip()[:60], shape)
+    # Worked solutions show dz as δ, and on paper a layer's only unit has no number.
+    name = re.sub("^(δ|delta)_?", "dz", name.strip()[:60], flags=re.I)
+    if bare := re.fullmatch(r"(?:d?[zab]|new_b)([0-9]{1,2})", name, re.I):
+        name += "[1]" * (shape.widths[int(bare[1]) :][:1] == (1,))
+    quantity = parse_quantity(name, shape)
     return answer(quantity, value) if value.strip(" \t_?.…") else None

@@ -7,15 +7,13 @@ import numpy as np
 
 from backprop_engine.coach.answers import Answer
 from backprop_engine.coach.marking import Marked, Marker
-from backprop_engine.coach.matching import Matcher
+from backprop_engine.coach.matching import SIGN_MISTAKES, Matcher
 from backprop_engine.coach.rehearsal import Rehearsal
 from backprop_engine.coach.search import Mistakes, by_names
 from backprop_engine.coach.sheet import Sheet
 from backprop_engine.network.quantity import Quantity
 from backprop_engine.network.sequence import Calculations
 from backprop_engine.training.run import Run
-
-_CONVENTION = {"flipped-sign", "gradient-ascent"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,11 +60,11 @@ def diagnose_in(rehearsal: Rehearsal, answers: Iterable[Answer]) -> Report:
         sheet = Sheet(rehearsal, ordered, negated=True)
     report = _report(sheet)
     # Other mistakes can change signs too, and so disguise the convention or imitate it.
-    if {*report.mistakes} >= _CONVENTION or (
+    if {*report.mistakes} >= SIGN_MISTAKES or (
         sheet.negated and not report.correct and not report.sets
     ):
         other = _report(Sheet(rehearsal, ordered, not sheet.negated))
-        if other.sets and not {*other.mistakes} >= _CONVENTION:
+        if other.sets and not {*other.mistakes} >= SIGN_MISTAKES:
             return other
     return report
 

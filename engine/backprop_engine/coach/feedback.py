@@ -7,6 +7,7 @@ from backprop_engine.coach.beside import compare, origin
 from backprop_engine.coach.code import CodeReport
 from backprop_engine.coach.diagnosis import Diagnosis, Report
 from backprop_engine.coach.marking import Marked
+from backprop_engine.coach.matching import FEW_ANSWERS
 from backprop_engine.coach.search import Mistakes
 from backprop_engine.explain.calculations import calculate
 from backprop_engine.explain.formulas import Equation
@@ -74,6 +75,12 @@ def answer_lines(report: Report, names: Names) -> Iterator[str]:
             yield from _verdict(
                 report, first.answer.quantity, first.answer.text[:30], _exact(first, sign), names
             )
+            if (
+                not report.sets
+                and len(marks) <= FEW_ANSWERS
+                and not first.answer.quantity.is_parameter
+            ):
+                yield from ("", "More of your working, or more digits, may show what went wrong.")
 
 
 def code_lines(report: CodeReport, names: Names, path: Path) -> Iterator[str]:
@@ -128,10 +135,10 @@ def _verdict(
     opening = f"{quantity} is the first wrong value."
     if not report.sets:
         yield from wrapped(
-            f"{opening} You have {theirs}; it is {right}. No set of known mistakes gives your "
-            "numbers, so start here:"
+            f"{opening} You have {theirs}; it is {right}. No set of known mistakes clearly gives "
+            "your numbers, so start here:"
             if not quantity.is_parameter
-            else f"{opening} It is given as {right}.",
+            else f"{opening} It is given as {right}. For the update, write {quantity.new}.",
             WIDTH,
         )
         if not quantity.is_parameter:

@@ -6,22 +6,28 @@ import numpy as np
 
 from backprop_engine.arrays import Array, Mask
 from backprop_engine.coach.marking import Marker
-from backprop_engine.coach.search import (
-    Mistakes,
-    Outcome,
-    Search,
-    possible_mistakes,
-)
+from backprop_engine.coach.rounding import half_unit
+from backprop_engine.coach.search import Mistakes, Outcome, Search, possible_mistakes
 
-# A fit is believed if the sets tried × the chance of each is below this. That chance is a generous
-# guess, so the limit comes from measuring. To overrule "this is only rounding" takes much more.
-_LUCK = 2.0
-_LUCK_ON_ONE_VALUE = 0.05
+# A fit is believed if the sets tried × the chance that one comes so near is below this. The chance
+# is a rough guess, so the limits come from measuring. Overruling "it is only rounding" takes more.
+_LUCK = 0.5
+_LUCK_ON_FEW_ANSWERS = 0.016
 _LUCK_AGAINST_ROUNDING = 0.002
 _CHANCE_OF_ZERO = 0.05
-_MOST_TRIES = 800
+# Past 1/20 of its size from the right value, a slip is about as likely in one place as in another.
+_SPREAD = 20
+# On few answers, each further mistake and each scope needs a fit that is so many times better.
+_RARER = 4
+# Where the other answers leave few suspects, any fit will do. Where they leave many for
+# one wrong value, it might as well have been typed alone.
+_FEW_SUSPECTS, _MANY_SUSPECTS = 3, 12
+# Few answers rule out few sets, so a long search would be slow and would find mostly luck.
+FEW_ANSWERS = 5
+_TRIES_FOR_EACH_ANSWER, _MOST_TRIES = 40, 800
 # An allowance for rounding is costly, so only a set that comes this near gets its own.
 _DOUBT = 0.08
+SIGN_MISTAKES = {"flipped-sign", "gradient-ascent"}
 
 
 class Match(NamedTuple):
@@ -36,32 +42,57 @@ class Matcher:
         self._marker, self._sheet = marker, marker.sheet
         self._options = possible_mistakes(marker.sheet.rehearsal.context)
         self._counts = ~marker.is_too_short
+        self._is_sparse = len(self._counts) <= FEW_ANSWERS
+        self._luck = _LUCK_ON_FEW_ANSWERS if self._is_sparse else _LUCK
+        self._tries = min(_TRIES_FOR_EACH_ANSWER * len(self._counts), _MOST_TRIES)
 
     @np.errstate(all="ignore")
     def match(self) -> Match:
         marker, sheet = self._marker, self._sheet
-        sets = self._with_rounding() if (marker.is_wrong & self._counts).any() else [()]
+        fits, tried = self._with_rounding() if (marker.is_wrong & self._counts).any() else ([()], 0)
+        sets = [mistakes for mistakes in fits if self._is_believed(mistakes, tried)]
         exact = [mistakes for mistakes in sets if not self._to_the_digit(mistakes).wrong.any()]
-        if exact:
+        if exact or (self._is_sparse and not fits):
             return Match([each for each in exact + sets if each])
 
         # Long answers can show a mistake that is smaller than the allowance for rounding.
         nearest = sheet.expected(sets[0]) if sets else sheet.exact
-        chances = self._chances(nearest, sheet.width, np.abs(sheet.typed - nearest) > sheet.width)
-        tries = _tries_believed(chances, against_rounding=bool(sets))
+        chance = self._chance(nearest, sheet.width, np.abs(sheet.typed - nearest) > sheet.width)
+        tries = (_LUCK_AGAINST_ROUNDING if sets else self._luck) / chance
         if tries >= 1:
             search = Search(self._options, self._to_the_digit, sheet.arrays)
-            found = search.smallest_sets(tries=min(tries, _MOST_TRIES))
+            found = search.smallest_sets(tries=min(tries, self._tries))
             if found and search.tried <= tries:
                 return Match(found, to_the_digit=True)
         return Match([each for each in sets if each])
 
-    def _with_rounding(self) -> list[Mistakes]:
+    def _is_believed(self, mistakes: Mistakes, tried: int) -> bool:
+        """A single mistake that gives three digits always is. The rest must beat the odds."""
+        if tried <= _FEW_SUSPECTS:
+            return True
+        sheet, wrong = self._sheet, self._marker.is_wrong
+        ways = [sheet.expected(mistakes, following) for following in (False, True)]
+        miss = np.abs(ways - sheet.typed).min(0)
+        if len(mistakes) > 1:
+            # Round numbers meet exactly by luck too, so only the digits typed are evidence.
+            miss = np.maximum(miss, sheet.width)
+        elif (miss <= sheet.width)[wrong].all():
+            size = sheet.typed - sheet.base
+            has_three_digits = (size == 0) | (sheet.slack < 2 * half_unit(size))
+            if has_three_digits[wrong].any() or mistakes[0].name in SIGN_MISTAKES:
+                return True
+        luck = tried * self._chance(self._marker.from_typed[0], miss, wrong, _SPREAD)
+        if self._is_sparse or (wrong.sum() == 1 and tried > _MANY_SUSPECTS):
+            extras = len(mistakes) - 1 + sum(bool(each.scope) for each in mistakes)
+            return bool(luck * _RARER**extras < _LUCK_ON_FEW_ANSWERS)
+        return luck < _LUCK
+
+    def _with_rounding(self) -> tuple[list[Mistakes], int]:
+        """The smallest sets that fit, the nearest first, and how many had the chance to."""
         sheet, (expected, allowance) = self._sheet, self._marker.from_typed
         # The allowance grows with the value, except where terms cancel.
         growth = np.abs(sheet.typed - sheet.base) / np.abs(expected - sheet.base)
         window = sheet.width + allowance * np.fmin(growth, 1e3)
-        tries = _tries_believed(self._chances(expected, window, self._marker.is_wrong))
         beyond_doubt = sheet.width + 2 * np.maximum(window, allowance)
         largest = np.zeros(len(window))
         np.maximum.at(largest, sheet.arrays, np.abs(sheet.typed - sheet.base))
@@ -82,10 +113,9 @@ class Matcher:
             return Outcome(values, wrong)
 
         search = Search(self._options, outcome_of, sheet.arrays)
-        found = search.smallest_sets(tries=min(tries, _MOST_TRIES))
-        if found and len(found[0]) > 1 and search.tried > tries:
-            return []
-        return sorted(found, key=lambda mistakes: round(distances.get(mistakes, 0), 6))
+        tries = self._luck / self._chance(expected, sheet.width, self._marker.is_wrong, _SPREAD)
+        found = search.smallest_sets(tries=min(max(tries, _FEW_SUSPECTS), self._tries))
+        return sorted(found, key=lambda each: round(distances.get(each, 0), 6)), search.tried
 
     def _to_the_digit(self, mistakes: Mistakes) -> Outcome:
         values = self._sheet.expected(mistakes)
@@ -101,27 +131,20 @@ class Matcher:
         stays: Mask = self._marker.says_bias_stays & (values != self._sheet.base)
         return stays & self._counts & self._marker.is_wrong
 
-    def _chances(self, expected: Array, window: Array, off: Mask) -> Array:
-        """That a set of mistakes which has nothing to do with them lands on each `off` answer.
+    def _chance(self, expected: Array, window: Array, off: Mask, spread: float = 1) -> float:
+        """That a set of mistakes which has nothing to do with them lands on every `off` answer.
 
         Answers that are out by the same factor count once: they would be hit together.
         """
         sheet, off = self._sheet, off & self._counts
         size, expected_size = (sheet.typed - sheet.base)[off], (expected - sheet.base)[off]
-        room = np.minimum(np.abs(size), np.abs(size - expected_size))
+        room = np.minimum(np.abs(size), spread * np.abs(size - expected_size))
         chances = np.where(size == 0, _CHANCE_OF_ZERO, np.minimum(window[off] / room / 2, 1))
-        factors, blur = size / expected_size, 2 * window[off] / np.abs(expected_size)
+        factors = size / expected_size
+        blur = 2 * np.maximum(window, sheet.width)[off] / np.abs(expected_size)
         counted: list[int] = []
         for index in np.argsort(chances)[:50].tolist():
             apart = np.abs(factors[counted] - factors[index]) > blur[counted] + blur[index]
             if apart.all():
                 counted.append(index)
-        return chances[counted]
-
-
-def _tries_believed(chances: Array, against_rounding: bool = False) -> float:
-    """How many sets may be tried before a fit could as well be luck."""
-    luck = _LUCK if len(chances) > 1 else _LUCK_ON_ONE_VALUE
-    return (_LUCK_AGAINST_ROUNDING if against_rounding else luck) / max(
-        float(chances.prod()), 1e-300
-    )
+        return max(float(chances[counted].prod()), 1e-300)

@@ -92,7 +92,7 @@ def verdict_lines(practice: Practice, work: Worked, width: int) -> list[Line]:
     if outcome == "short":
         return paragraph(f"{yours} has too few digits. {more_digits(quantity)}", width, "warning")
     if not sets:
-        text = f"✗ {yours} is not it, and no known mistake gives that. Check the arithmetic."
+        text = f"✗ {yours} is not it, and no known mistake fits it well. Check the arithmetic."
         return paragraph(text, width, "warning")
     names = " or ".join(" + ".join(each) for each in sets[:3])
     lines = paragraph(
