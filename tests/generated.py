@@ -107,3 +107,10 @@ def _rows_in_place(rows, targets):
     inputs = [f"x{number + 1}" for number in range(len(rows[0]) - targets)]
     target = [f"y{number + 1}" for number in range(targets)]
     return {"columns": inputs + target, "rows": rows, "target": target}
+
+
+def raw_row(dataset, index):
+    """Column name and cell, for the input columns and then the targets."""
+    fields = dataset.encoding.input_fields + dataset.encoding.target_fields
+    cells = zip(fields, dataset.raw[index].tolist(), strict=True)
+    return [(field.name, field.text(value)) for field, value in cells]

@@ -110,6 +110,15 @@ class Terminal:
                 return os.read(self.master, most)
         return b""
 
+    def _receive_frame(self):
+        """A frame comes in pieces, and ends by asking for the cursor. Half of one would mislead."""
+        data = self.receive()
+        while len(data) in range(1000, 100_000) and not data.endswith(b"\x1b[6n"):
+            if not (more := self.receive(0.2)):
+                break
+            data += more
+        return data
+
     def show(self, data):
         self.output += data
         self._stream.feed(data)
@@ -119,7 +128,7 @@ class Terminal:
         deadline = time.monotonic() + PATIENCE
         while not (result := condition()):
             has_ended = self.process.poll() is not None
-            if not self.show(self.receive()) and has_ended and not condition():
+            if not self.show(self._receive_frame()) and has_ended and not condition():
                 raise AssertionError(f"It ended before {what}:\n{self.text}")
             assert time.monotonic() < deadline, f"Waited in vain for {what}:\n{self.text}"
         return result

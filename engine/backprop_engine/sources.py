@@ -1,7 +1,8 @@
 """From whatever the user names as a SOURCE to a run."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from backprop_engine.data.loading import load
 from backprop_engine.errors import InputError
@@ -9,8 +10,7 @@ from backprop_engine.lessons.settings import Settings
 from backprop_engine.training.run import Run
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Struct, frozen=True):
     """A built-in lesson's name, a lesson file, a table or a saved run, and the changes to it."""
 
     name: str

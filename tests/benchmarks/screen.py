@@ -9,10 +9,10 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from pty_terminal import Terminal
 
 from backprop_tui.screen.tabs import TABS
 from benchmarks.measuring import BACKPROP_TUI, ONE_THREAD, Row, process_seconds, side_by_side
+from pty_terminal import Terminal
 
 SCRIPTS = Path(__file__).with_name("scripts")
 BARE, STOCK = ((sys.executable, SCRIPTS / f"{name}_app.py") for name in ("bare", "stock"))

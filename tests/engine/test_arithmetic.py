@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from msgspec.structs import astuple
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import metrics
 from sklearn.neural_network import MLPClassifier, MLPRegressor
@@ -142,7 +143,7 @@ def test_stepping_fast_forward_and_going_back_give_the_same_bits(seed, dtype):
 @pytest.mark.parametrize("seed", range(generated.COVERING))
 def test_float32_stays_float32_and_close_to_float64(seed):
     single, double = (generated.run(seed, dtype=dtype).step for dtype in ("float32", "float64"))
-    arrays = [single.new_parameters, single.update.memory, *vars(single.layers[-1]).values()]
+    arrays = [single.new_parameters, single.update.memory, *astuple(single.layers[-1])]
     assert {array.dtype.name for array in arrays} == {"float32"}
     assert_allclose(single.gradients, double.gradients, 1e-4, 1e-5)
     assert single.loss == pytest.approx(double.loss, rel=1e-4)

@@ -17,6 +17,7 @@ from backprop_engine.storage.loading import load_run
 from backprop_engine.storage.saving import save_run, snapshot
 from backprop_engine.training.edits import SetInput, SetOptimizer, SetParameter, SetRate
 from backprop_engine.training.trainer import Trainer
+from generated import raw_row
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1.run"
 
@@ -78,7 +79,7 @@ def test_it_opens_without_its_table_and_without_training(tmp_path, path, monkeyp
     copy = Source(str(path)).open()
     assert_same(run, copy)
     assert copy.dataset.encoding == run.dataset.encoding
-    assert copy.dataset.raw_row(0) == [("size", "NA"), ("kind", "a"), ("y", "x")]
+    assert raw_row(copy.dataset, 0) == [("size", "NA"), ("kind", "a"), ("y", "x")]
     assert copy.dataset.test.tolist() == run.dataset.test.tolist() != []
 
 
@@ -156,7 +157,7 @@ def test_a_wrong_value_under_a_right_checksum_is_refused_or_harmless(path):
         except InputError:
             refused += 1
             continue
-        run.dataset.raw_row(0)
+        raw_row(run.dataset, 0)
         for branch in run.branches:
             run.timeline = branch
             run.seek(20)

@@ -1,13 +1,13 @@
 """A sweep ranks on held-out training rows, the same on any backend."""
 
 import csv
-import dataclasses
 import io
 import threading
 
 import numpy as np
 import pytest
 from joblib import parallel_config
+from msgspec.structs import replace
 
 from backprop_engine.debugging import rankings, trials
 from backprop_engine.debugging.sweep import Sweep
@@ -42,7 +42,7 @@ def test_the_test_rows_have_no_say(vary):
     run = opened("iris")
     x, y = run.dataset.x.copy(), run.dataset.y.copy()
     x[run.dataset.test], y[run.dataset.test] = 99, [1, 0, 0]
-    spoiled = Run(run.lesson, dataclasses.replace(run.dataset, x=x, y=y))
+    spoiled = Run(run.lesson, replace(run.dataset, x=x, y=y))
     sweep = swept(run, vary)
     assert rankings.csv_text(sweep) == rankings.csv_text(swept(spoiled, vary))
     assert (sweep.score, sweep.trained_on, sweep.held_out) == ("validation_loss", 96, 24)

@@ -1,11 +1,11 @@
 """Practice on screen, and that it gives nothing away."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from driving import LARGE, SMALL, app_on, dialog_text, drive, main_text, press, stepper_on
+from msgspec.structs import replace
 from textual import events
 
 from backprop_engine.coach.attempts import rounds_in

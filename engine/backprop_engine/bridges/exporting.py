@@ -1,6 +1,5 @@
 """A run as a file for another tool."""
 
-import dataclasses
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -120,7 +119,7 @@ def _with_present_rows(run: Run, number: int) -> Lesson:
     for edit in edits:
         if edit.input <= len(owners) and not fields[owners[edit.input - 1]].categories:
             raw[edit.row - 1, owners[edit.input - 1]] = edit.value
-    lesson = with_rows(run.lesson, dataclasses.replace(data, raw=raw))
+    lesson = with_rows(run.lesson, replace(data, raw=raw))
     if _gives(lesson, inputs, data):
         return lesson
     raise InputError(

@@ -1,10 +1,10 @@
 """Another library's model in the engine's terms, as its reader puts it together."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct, field
 
 from backprop_engine.arrays import Array
 from backprop_engine.errors import InputError
@@ -23,16 +23,14 @@ class ForeignLoss(NamedTuple):
     fits_one_output_only: bool = False
 
 
-@dataclass
-class Dense:
+class Dense(Struct):
     weights: Array  # inputs × units
     biases: Array | None
     bias: BiasMode
     activation: str = "identity"
 
 
-@dataclass
-class Foreign:
+class Foreign(Struct):
     title: str
     # The model's own outputs for some rows, to hold ours against.
     outputs: Callable[[Array], Array]

@@ -3,12 +3,13 @@
 import csv
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from io import StringIO
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from backprop_engine.arrays import Array
 from backprop_engine.data.encoding import Encoding
@@ -24,8 +25,7 @@ _ROWS_AT_A_TIME = 10_000
 Columns = dict[str, list[str] | list[float] | list[int]]
 
 
-@dataclass(frozen=True, eq=False)
-class Predictions:
+class Predictions(Struct, frozen=True, eq=False):
     # The output layer's a, rows × units.
     outputs: Array
     # By target: a label, a quantity, or 0 or 1 for each of several yes-or-no targets.

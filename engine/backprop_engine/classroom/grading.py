@@ -4,11 +4,11 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import nullcontext
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from msgspec.structs import replace
+from msgspec import Struct, field
+from msgspec.structs import asdict, replace
 
 from backprop_engine import files
 from backprop_engine.classroom.folders import filling
@@ -32,8 +32,7 @@ Status = Literal["ok", "partly read", "blank", "unreadable", "missing"]
 _PILE, _MOST_WORKERS = 25, 8
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(Struct, frozen=True):
     id: str
     status: Status
     out_of: int
@@ -127,4 +126,4 @@ def write_grades(marks: list[Mark], out: Path, feedback: Path, *, force: bool = 
             top = f"{mark.id}: {mark.score} of {mark.out_of}"
             lines = [top, "", *mark.problems, *[""] * bool(mark.problems), *mark.feedback]
             draft.add(f"{mark.id}.txt", "".join(f"{printable(line)}\n" for line in lines))
-        files.write_text(out, to_csv(COLUMNS, map(vars, marks)), force=force, private=True)
+        files.write_text(out, to_csv(COLUMNS, map(asdict, marks)), force=force, private=True)

@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct, field
 
 from backprop_engine.classroom.lab import Work, homes_in, works_in
 from backprop_engine.classroom.seats import is_seated
@@ -18,8 +18,7 @@ from backprop_engine.storage.layout import Progress
 STUCK_MISSES, STUCK_MINUTES = 2, 5
 
 
-@dataclass
-class Row:
+class Row(Struct):
     """One student at one lesson. The counts and first attempts are those of their first round."""
 
     id: str
@@ -39,7 +38,7 @@ class Row:
     idle_seconds: int | None = None
 
 
-COLUMNS = tuple(Row.__dataclass_fields__)
+COLUMNS = tuple(Row.__struct_fields__)
 
 
 def overview(folder: Path, now: float, roster: Iterable[str] = ()) -> list[Row]:

@@ -1,9 +1,9 @@
 """A mistaken calculation, written out with the same formulas as the right one."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from backprop_engine.coach.rehearsal import Rehearsal, Working
 from backprop_engine.coach.search import Mistakes

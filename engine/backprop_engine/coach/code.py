@@ -1,10 +1,10 @@
 """From a student's `gradients` function to a report: the first wrong value, and the mistakes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 from backprop_engine.arrays import Array, Mask
 from backprop_engine.coach.diagnosis import Diagnosis
@@ -31,8 +31,7 @@ TOLERANCE = 1e-4
 _EXACT = 1e-10
 
 
-@dataclass(frozen=True, eq=False)
-class CodeReport(Diagnosis):
+class CodeReport(Diagnosis, frozen=True, eq=False):
     """`rehearsal` is of the first input on which the code is wrong: `trial`, the step's being 0."""
 
     trial: int = 0

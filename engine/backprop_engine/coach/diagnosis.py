@@ -1,9 +1,9 @@
 """From typed answers to a report: a mark for each, the first wrong one, and the mistakes."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from backprop_engine.coach.answers import Answer
 from backprop_engine.coach.marking import Marked, Marker
@@ -16,8 +16,7 @@ from backprop_engine.network.sequence import Calculations
 from backprop_engine.training.run import Run
 
 
-@dataclass(frozen=True, eq=False)
-class Diagnosis:
+class Diagnosis(Struct, frozen=True, eq=False):
     rehearsal: Rehearsal
     first_wrong: Quantity | None
     # The smallest sets of mistakes that give the student's numbers, the best first.
@@ -36,8 +35,7 @@ class Diagnosis:
         return [[variant.name for variant in mistakes] for mistakes in self.sets[1:]]
 
 
-@dataclass(frozen=True, eq=False)
-class Report(Diagnosis):
+class Report(Diagnosis, frozen=True, eq=False):
     # In the order of working out.
     marks: list[Marked]
     # The derivatives are all negated and then added, and were read so.

@@ -1,10 +1,9 @@
 """One step worked again through the real passes: with mistakes, or with a student's values."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
-import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from backprop_engine.arrays import Array
 from backprop_engine.explain.truth import without_mistakes
@@ -29,7 +28,7 @@ class Rehearsal:
     def __init__(self, step: Step, training: TrainingSpec, previous: Array | float = 0.0) -> None:
         self.step = without_mistakes(step)
         self.previous_gradients = previous
-        training = msgspec.structs.replace(training, learning_rate=step.update.knobs.rate)
+        training = replace(training, learning_rate=step.update.knobs.rate)
         self.context = Context(training, step.shape, step.update.weight_change)
         self.objective = replace(step.objective, loss=_as_on_paper(step.objective.loss))
 

@@ -1,8 +1,7 @@
 """The inputs that a student's code is tried on: the step's own, then others."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from backprop_engine.arrays import Array
 from backprop_engine.coach.rehearsal import Rehearsal

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 
 import msgspec
 import numpy as np
+from msgspec import Struct
 
 from backprop_engine.arrays import Array, Indices
 from backprop_engine.data.numerals import Readings, readings
@@ -29,8 +29,7 @@ _DECIMAL_COMMA, _DECIMAL_POINT = (
 )
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(Struct, frozen=True, dict=True):
     name: str
     # Numbers or, where there are labels, positions among them. NaN is a missing cell.
     values: Array
@@ -76,8 +75,7 @@ def read_columns(table: Table, decimal: str | None, merge_spellings: bool) -> di
     }
 
 
-@dataclass(frozen=True)
-class _Reader:
+class _Reader(Struct, frozen=True, dict=True):
     table: Table
     decimal: str | None
     merge_spellings: bool

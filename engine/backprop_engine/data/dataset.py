@@ -1,6 +1,5 @@
 """The numbers that a network trains on, and the record of how they were made."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from msgspec import Struct
@@ -39,8 +38,7 @@ class Reading(Struct, frozen=True):
     given: tuple[tuple[str, str], ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Dataset:
+class Dataset(Struct, frozen=True, eq=False):
     """Every used row, in the file's order. It is only arrays and Structs, so it needs no pickle."""
 
     # Rows × inputs and rows × outputs, float64, scaled as the network takes them.
@@ -52,12 +50,6 @@ class Dataset:
     test: Indices
     encoding: Encoding
     reading: Reading
-
-    def raw_row(self, index: int) -> list[tuple[str, str]]:
-        """Column name and cell, for the input columns and then the targets."""
-        fields = self.encoding.input_fields + self.encoding.target_fields
-        cells = zip(fields, self.raw[index].tolist(), strict=True)
-        return [(field.name, field.text(value)) for field, value in cells]
 
     def points(self) -> Array:
         """Each row's place in the plane, in the table's units, where `encoding.is_planar`."""

@@ -1,12 +1,11 @@
 """The lesson for a bare table. Each choice is kept with its reason, and can be overridden."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from msgspec import structs
+from msgspec.structs import replace
 
 from backprop_engine.data.building import build, complete_rows
 from backprop_engine.data.columns import Column, read_columns
@@ -91,7 +90,7 @@ def load_bare(table: Table, data: DataSpec, settings: Settings) -> tuple[Lesson,
     kept = {name: f"kept, though {why}" for name, why in reasons.items() if name not in ignored}
     decisions = (*draft.decisions, _layers_decision(lesson, settings, draft))
     dataset = build(lesson, table, columns, reasons | kept)
-    reading = structs.replace(dataset.reading, decisions=decisions, given=settings.as_typed())
+    reading = replace(dataset.reading, decisions=decisions, given=settings.as_typed())
     return lesson, replace(dataset, reading=reading)
 
 

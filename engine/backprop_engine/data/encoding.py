@@ -119,10 +119,6 @@ class Encoding(Struct, frozen=True):
         """Outputs or targets in the units of the table."""
         return self.y_scaling.undo(outputs)
 
-    def scale_input(self, index: int, value: float) -> float:
-        scaling = self.x_scaling
-        return (value - scaling.mean[index]) / scaling.spread[index] if scaling.mean else value
-
     def unscale_input(self, index: int, value: float) -> float:
         scaling = self.x_scaling
         return value * scaling.spread[index] + scaling.mean[index] if scaling.mean else value

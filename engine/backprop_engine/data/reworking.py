@@ -1,7 +1,5 @@
 """A lesson with changes, and with its layers adjusted so that they still fit."""
 
-from dataclasses import replace as with_fields
-
 from msgspec.structs import replace
 
 from backprop_engine.data.dataset import Dataset
@@ -20,7 +18,7 @@ def rework(lesson: Lesson, dataset: Dataset, settings: Settings) -> tuple[Lesson
     given = {dotted(path): value for path, value in settings.changes()}
     if settings.hidden is not None:
         if hidden_sizes(settings.hidden) == [layer.units for layer in lesson.layers[:-1]]:
-            settings = with_fields(settings, hidden=None)
+            settings = replace(settings, hidden=None)
         else:
             for layer in layers:
                 layer.pop("weights", None)

@@ -3,10 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from msgspec import Struct
 
 from backprop_engine import limits
 from backprop_engine.arrays import Array, Indices
@@ -16,8 +16,7 @@ from backprop_engine.errors import InputError, suggestion
 BETWEEN = "\0"
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     place: str
     names: tuple[str, ...]
     # Each is packed text, or numbers with NaN where one is missing.

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from operator import ge, gt, lt
 from typing import Literal
+
+from msgspec import Struct
 
 from backprop_engine.debugging import searches
 from backprop_engine.debugging.searches import Search, Stop
@@ -17,8 +18,7 @@ from backprop_engine.training.timeline import Timeline
 __all__ = ["KINDS", "Breakpoint", "Kind", "Stop", "kinds_for", "run_until"]
 
 
-@dataclass(frozen=True)
-class Breakpoint:
+class Breakpoint(Struct, frozen=True):
     """`parameter` names the weight or bias to watch. Without one, all are watched."""
 
     kind: str
@@ -26,8 +26,7 @@ class Breakpoint:
     parameter: str | None = None
 
 
-@dataclass(frozen=True)
-class Kind:
+class Kind(Struct, frozen=True):
     name: str
     label: str
     about: str

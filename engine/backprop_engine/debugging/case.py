@@ -1,8 +1,7 @@
 """A run at one step, as every check sees it, and what a check reports."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from backprop_engine.debugging.survey import LayerSurvey
 from backprop_engine.network.quantity import Quantity
@@ -13,8 +12,7 @@ GOOD_ACCURACY = 0.9
 GOOD_R2 = 0.8
 
 
-@dataclass(frozen=True)
-class Finding:
+class Finding(Struct, frozen=True):
     """`step` and `quantity` are where the evidence can be seen."""
 
     kind: str
@@ -25,8 +23,7 @@ class Finding:
     quantity: Quantity
 
 
-@dataclass(frozen=True, eq=False)
-class Case:
+class Case(Struct, frozen=True, eq=False):
     timeline: Timeline
     step: Step
     layers: list[LayerSurvey]

@@ -1,9 +1,9 @@
 """The numbers behind the pictures of a gradient. None of them disturbs the run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from backprop_engine.arrays import Array
 from backprop_engine.debugging.survey import sample_rows
@@ -27,8 +27,7 @@ def batch_loss(model: Model, x: Array, y: Array) -> float:
         return model.objective.batch_loss(z, a, y.astype(z.dtype, copy=False)) + penalty
 
 
-@dataclass(frozen=True, eq=False)
-class Slice:
+class Slice(Struct, frozen=True, eq=False):
     """A step's loss and penalty as one parameter varies, and the others stay."""
 
     values: Array
@@ -58,8 +57,7 @@ def loss_along(step: Step, parameter: Quantity, points: int = 41, zoom: float = 
     return Slice(values, np.array(curve), value, loss, gradient, new_value, new_loss)
 
 
-@dataclass(frozen=True, eq=False)
-class Course:
+class Course(Struct, frozen=True, eq=False):
     """Steps × parameters. Each value is the one before its step's update."""
 
     steps: Array
@@ -88,8 +86,7 @@ def over_time(timeline: Timeline, parameters: Sequence[Quantity], last: int) -> 
     return Course(*(np.array(each, np.float64) for each in (steps, values, gradients)))
 
 
-@dataclass(frozen=True, eq=False)
-class Surface:
+class Surface(Struct, frozen=True, eq=False):
     """`losses[i, j]` is at `across[j]` and `down[i]`. `path` ends at the present values."""
 
     across: Array

@@ -1,8 +1,7 @@
 """What each layer does on the training rows, and not just on one step's batch."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from backprop_engine.arrays import Array, Indices
 from backprop_engine.debugging.work import Work
@@ -17,8 +16,7 @@ _BLOCK_WORK = 4_000_000
 _MOST_CELLS = 100_000
 
 
-@dataclass(frozen=True, eq=False)
-class LayerSurvey:
+class LayerSurvey(Struct, frozen=True, eq=False):
     number: int
     # The root mean square of the weights' gradients, each row taken alone: rows cannot cancel.
     gradient: float

@@ -1,11 +1,10 @@
 """Trains every combination of some settings, and ranks them without looking at the test rows."""
 
-import dataclasses
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from backprop_engine.arrays import Array, Indices
@@ -21,8 +20,7 @@ from backprop_engine.training.edits import describe_edit
 from backprop_engine.training.run import Run
 
 
-@dataclass(eq=False)
-class Row:
+class Row(Struct, eq=False):
     """One combination of settings, with an outcome for each seed that has finished."""
 
     choice: grid.Choice
@@ -155,7 +153,7 @@ class Sweep:
         if (keys := _encoding_keys(data)) not in self._datasets:
             lesson = with_rows(replace(self._base.lesson, data=data), self._base.dataset)
             reading = self._base.dataset.reading
-            self._datasets[keys] = dataclasses.replace(build_dataset(lesson), reading=reading)
+            self._datasets[keys] = replace(build_dataset(lesson), reading=reading)
         return self._datasets[keys]
 
     def _trials(self) -> Iterator[Trial]:

@@ -1,10 +1,10 @@
 """One run of a sweep. It may be sent to another process, and takes all it needs along."""
 
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from backprop_engine.arrays import Array, Indices
 from backprop_engine.data.dataset import Dataset

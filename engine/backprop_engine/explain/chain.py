@@ -1,9 +1,9 @@
 """A parameter's chain rule: a product of named factors, with sums where paths join."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from backprop_engine.arrays import Array
 from backprop_engine.explain import factors

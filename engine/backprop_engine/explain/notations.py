@@ -1,13 +1,13 @@
 """The ways that courses write the same quantities. A notation changes what is shown, only."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from backprop_engine.errors import InputError, suggestion
 
 
-@dataclass(frozen=True)
-class Notation:
+class Notation(Struct, frozen=True):
     """Each symbol is a template for text and one for LaTeX.
 
     They may use <layer>, <unit>, <source>, the <neuron>'s name, and a weight's number counted

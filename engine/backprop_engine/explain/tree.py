@@ -1,15 +1,15 @@
 """The lazy tree of sums and products that a chain rule is."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from backprop_engine.explain.formulas import Formula, Value
 from backprop_engine.network.quantity import Quantity
 
 
-@dataclass(frozen=True)
-class Parts:
+class Parts(Struct, frozen=True):
     """A node's factors or terms, made one at a time: a deep network has millions below it."""
 
     operator: Literal["×", "+"]
@@ -26,8 +26,7 @@ class Parts:
         return map(self.make, range(self.count))
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(Struct, frozen=True):
     """A named number. If it has `parts`, it is their product or their sum."""
 
     value: Value

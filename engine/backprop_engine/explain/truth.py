@@ -1,8 +1,7 @@
 """A step that trained with mistakes, as it would have been without them."""
 
-from dataclasses import replace
-
 import numpy as np
+from msgspec.structs import replace
 
 from backprop_engine.network.model import Model
 from backprop_engine.network.step import LayerRecord, Step

@@ -4,8 +4,9 @@ import re
 import tomllib
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from backprop_engine.errors import InputError
 from backprop_engine.lessons.checks import ROW_SOURCES, check_name
@@ -25,8 +26,7 @@ _SHORT_FORMS = {
 }
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(Struct, frozen=True):
     """`set` has the last word. Any value may also be text, as typed: `hidden="8,8"`."""
 
     set: Sequence[str] = ()

@@ -4,9 +4,9 @@ The functions write into `out`, so that a step allocates next to nothing.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from backprop_engine.arrays import Array
 from backprop_engine.maths.shortcuts import constant, row_max, row_sum
@@ -17,8 +17,7 @@ SIGMOID_IS_ONE_ABOVE = constant(40.0)
 ZERO, ONE = constant(0.0), constant(1.0)
 
 
-@dataclass(frozen=True)
-class Activation:
+class Activation(Struct, frozen=True):
     """a = f(z). In the formulas, {z} and {a} stand for a symbol or for its number."""
 
     name: str

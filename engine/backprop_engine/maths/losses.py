@@ -1,16 +1,16 @@
 """Each loss with its slope and its formulas, for one output of one row."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from backprop_engine.arrays import Array
 from backprop_engine.maths.shortcuts import row_max
 
 
-@dataclass(frozen=True)
-class Loss:
+class Loss(Struct, frozen=True):
     """In the formulas, {a} is the prediction and {y} the target."""
 
     name: str

@@ -5,10 +5,10 @@ keeps `memory`: one row for each name in `remembers`, one column for each parame
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from backprop_engine.arrays import Array
 
@@ -32,8 +32,7 @@ class Working(NamedTuple):
     compute: Callable[[Mapping[str, float]], float] | None = None
 
 
-@dataclass(frozen=True)
-class Optimizer:
+class Optimizer(Struct, frozen=True):
     """Formulas may use {w}, {g}, the step count {t}, knobs, workings and {old_NAME}."""
 
     name: str

@@ -1,16 +1,14 @@
 """What a step makes smaller: a loss over the batch's rows, plus a penalty on the weights."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from backprop_engine.arrays import Array, Indices
 from backprop_engine.maths.losses import Loss
 from backprop_engine.network.shape import Shape
 
 
-@dataclass(frozen=True)
-class Objective:
+class Objective(Struct, frozen=True):
     loss: Loss
     averages_rows: bool = True
     l1: float = 0.0

@@ -5,9 +5,9 @@ rules replaced, so wrong arithmetic runs through the same passes as right arithm
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from backprop_engine.arrays import Array
 from backprop_engine.maths.activations import Activation
@@ -68,8 +68,7 @@ def back_weights(layer: Layer) -> Array:
     return layer.weights.T
 
 
-@dataclass(frozen=True)
-class Rules:
+class Rules(Struct, frozen=True):
     """The rules that one layer follows."""
 
     net_input: Callable[[Layer], None] = net_input

@@ -4,11 +4,11 @@ Layer by layer, the array holds the weights row by row and then one bias for eac
 without biases keeps zeros there, and a shared bias is repeated.
 """
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
+from msgspec import Struct
 
 from backprop_engine.arrays import Array, Indices
 from backprop_engine.maths.activations import Activation
@@ -17,8 +17,7 @@ from backprop_engine.network.quantity import Quantity
 BiasMode = Literal["trained", "frozen", "shared", "none"]
 
 
-@dataclass(frozen=True)
-class LayerShape:
+class LayerShape(Struct, frozen=True):
     number: int
     inputs: int
     units: int
@@ -45,8 +44,7 @@ class LayerShape:
         return flat[self.bias_start : self.stop]
 
 
-@dataclass(frozen=True)
-class Shape:
+class Shape(Struct, frozen=True, dict=True):
     layers: tuple[LayerShape, ...]
 
     @property

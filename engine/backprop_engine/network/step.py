@@ -1,9 +1,9 @@
 """The record of one step: a frozen copy of every number in it, each under its name."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from backprop_engine.arrays import Array, Indices
 from backprop_engine.maths.optimizers import Knobs, Optimizer
@@ -14,8 +14,7 @@ from backprop_engine.network.quantity import LOSS, Quantity
 from backprop_engine.network.shape import Shape
 
 
-@dataclass(frozen=True, eq=False)
-class LayerRecord:
+class LayerRecord(Struct, frozen=True, eq=False):
     """Each is a matrix with one row for each row of the batch."""
 
     inputs: Array
@@ -25,8 +24,7 @@ class LayerRecord:
     dz: Array
 
 
-@dataclass(frozen=True, eq=False)
-class Update:
+class Update(Struct, frozen=True, eq=False):
     """The optimizer at its step `count`, with its memory before and after."""
 
     optimizer: Optimizer
@@ -47,8 +45,7 @@ class Update:
         return flat.reshape(layer.weights.shape)
 
 
-@dataclass(frozen=True, eq=False)
-class Step:
+class Step(Struct, frozen=True, eq=False):
     number: int
     epoch: int
     rows: Indices  # into the data, from 0

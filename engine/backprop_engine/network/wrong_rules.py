@@ -5,9 +5,9 @@ on the rule that was there, so that mistakes combine.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from backprop_engine.arrays import Array, Indices
 from backprop_engine.maths.activations import Activation

@@ -1,7 +1,8 @@
 """What `--set` and its short forms mean for a saved run, whose past cannot change."""
 
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from backprop_engine.errors import InputError
 from backprop_engine.lessons.keys import dotted

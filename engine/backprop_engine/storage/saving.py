@@ -3,13 +3,13 @@
 import json
 import zlib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import msgspec
 import numpy as np
+from msgspec import Struct
 
 from backprop_engine import files
 from backprop_engine.arrays import Array
@@ -36,8 +36,7 @@ _STEPS_BEHIND = 40
 _SUBJECTS: WeakKeyDictionary[Setup, bytes] = WeakKeyDictionary()
 
 
-@dataclass(frozen=True, eq=False)
-class Snapshot:
+class Snapshot(Struct, frozen=True, eq=False):
     """A run at one moment. Nothing in it changes when the run goes on."""
 
     setup: Setup

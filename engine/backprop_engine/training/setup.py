@@ -1,8 +1,7 @@
 """A lesson and its data, made ready to train: shape, objective, order and starting weights."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from backprop_engine.arrays import Array
 from backprop_engine.data.dataset import Dataset
@@ -18,8 +17,7 @@ from backprop_engine.network.shape import LayerShape, Shape
 from backprop_engine.training.schedule import Schedule
 
 
-@dataclass(frozen=True, eq=False)
-class Setup:
+class Setup(Struct, frozen=True, eq=False, weakref=True):
     lesson: Lesson
     dataset: Dataset
     shape: Shape

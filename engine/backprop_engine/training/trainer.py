@@ -1,9 +1,9 @@
 """Takes steps: forward, backward, update. It knows nothing of history."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from msgspec.structs import replace
 
 from backprop_engine.arrays import Array
@@ -18,8 +18,7 @@ from backprop_engine.training.mistakes import rules_for
 from backprop_engine.training.setup import Setup
 
 
-@dataclass(frozen=True, eq=False)
-class State:
+class State(Struct, frozen=True, eq=False):
     """All that changes in training, as it is on arriving at `step`, before that step's edits."""
 
     step: int

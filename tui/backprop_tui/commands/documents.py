@@ -3,9 +3,9 @@
 import shutil
 import sys
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Annotated
 
+from msgspec.structs import replace
 from typer import Option
 
 from backprop_engine.errors import DivergedError

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 from typing import Annotated
 
+from msgspec.structs import asdict
 from typer import Argument, Option
 
 from backprop_engine import files
@@ -37,7 +38,7 @@ def command(
 
     rows = read()
     if out:
-        files.write_text(out, to_csv(COLUMNS, map(vars, rows)), force=force, private=True)
+        files.write_text(out, to_csv(COLUMNS, map(asdict, rows)), force=force, private=True)
         note(f"Saved {out}.")
     if json:
         show_json({"students": rows, "common_mistakes": common_mistakes(rows)})

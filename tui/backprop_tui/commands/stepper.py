@@ -1,9 +1,9 @@
 """`backprop-tui [SOURCE]`, which opens the stepper."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Annotated
 
+from msgspec.structs import replace
 from typer import Exit, Option
 
 from backprop_engine.errors import InputError

@@ -4,11 +4,11 @@ import shlex
 import signal
 import warnings
 from collections.abc import Iterator
-from dataclasses import asdict, replace
 from json import dumps
 from pathlib import Path
 from typing import Annotated, Any
 
+from msgspec.structs import asdict, replace
 from typer import Exit, Option
 
 from backprop_engine import files

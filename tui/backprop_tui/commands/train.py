@@ -1,11 +1,11 @@
 """`backprop-tui train`"""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from pathlib import Path
 from textwrap import wrap
 from typing import Annotated
 
+from msgspec.structs import asdict
 from typer import Exit, Option
 
 from backprop_engine import files

@@ -1,9 +1,9 @@
 """`backprop-tui worksheet`"""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
+from msgspec.structs import replace
 from typer import Option
 
 from backprop_engine.classroom.roster import read_roster

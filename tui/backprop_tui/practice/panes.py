@@ -1,6 +1,6 @@
 """The panes of practice. None shows a number that `Practice.hides`, or anything made from one."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from backprop_engine.coach import prompts
 from backprop_engine.coach.attempts import Question

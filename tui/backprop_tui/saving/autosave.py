@@ -7,10 +7,11 @@ from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from backprop_engine.errors import InputError
 from backprop_tui.saving import state
@@ -29,8 +30,7 @@ if TYPE_CHECKING:
 DELAY = 1.5
 
 
-@dataclass(eq=False)
-class _Work:
+class _Work(Struct, eq=False):
     stepper: Stepper
     claim: Claim
     label: Label

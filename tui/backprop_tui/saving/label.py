@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import asdict
 
 from backprop_engine.sources import Source
 
@@ -16,7 +17,7 @@ class Label(msgspec.Struct, frozen=True):
 
 def label_of(source: Source) -> Label:
     name = source.name or ""
-    path, given = Path(name), {**vars(source.settings), "student": source.student}
+    path, given = Path(name), {**asdict(source.settings), "student": source.student}
     words = [f"--set {setting}" for setting in given.pop("set")]
     words += [f"--{key.replace('_', '-')} {value}" for key, value in given.items() if value]
     return Label(str(path.absolute()) if path.suffix else name.lower(), " ".join(words))

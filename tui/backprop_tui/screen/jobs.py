@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator
-from dataclasses import dataclass
 from time import monotonic
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
+from msgspec import Struct
 
 if TYPE_CHECKING:
     from backprop_tui.screen.app import StepperApp
@@ -18,8 +18,7 @@ _AT_ONCE = 0.03
 _PROGRESS_EVERY = 0.2
 
 
-@dataclass
-class _Job:
+class _Job(Struct):
     work: Generator[Any, None, Any]
     describe: Callable[[Any], str]
     on_done: Callable[[Any], None]

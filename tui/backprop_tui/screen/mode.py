@@ -1,15 +1,15 @@
 """What one use of the app offers: the stepper has everything, a lab or a practice less."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from backprop_tui.screen.actions import ACTIONS, Action
 from backprop_tui.screen.tabs import TABS, TabEntry
 from backprop_tui.stepper.rights import ALL_RIGHTS, Right
 
 
-@dataclass(frozen=True)
-class Mode:
+class Mode(Struct, frozen=True):
     # Shown in the top line.
     label: str = ""
     rights: Right = ALL_RIGHTS

@@ -1,8 +1,9 @@
 """The set-up form's fields. Their choices come from the engine's catalogues."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import get_args
+
+from msgspec import Struct, field
 
 from backprop_engine.data.generators import BUNDLED, GENERATORS
 from backprop_engine.lessons.schema import Task
@@ -21,8 +22,7 @@ SOURCES = {
 }
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Struct, frozen=True):
     # A lesson's dotted key, or a single word for what is not one key.
     key: str
     label: str

@@ -1,8 +1,9 @@
 """The actions that change what is open: pick a lesson, name a target, set up a network."""
 
 from concurrent.futures import wait
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from backprop_engine.data.loading import TargetNeeded, is_table
 from backprop_engine.errors import InputError

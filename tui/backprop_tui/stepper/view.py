@@ -1,9 +1,10 @@
 """One frozen picture of the stepper, which every pane draws from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from backprop_engine.explain import chain
 from backprop_engine.explain.formulas import Equation, Value
@@ -47,8 +48,7 @@ class Level(NamedTuple):
         return self.update[index - self.item_count]
 
 
-@dataclass(frozen=True, eq=False)
-class View:
+class View(Struct, frozen=True, eq=False, dict=True):
     run: Run
     work: Worked
     calculations: Calculations
