@@ -85,8 +85,8 @@ def memory(program):
         )
 
 
-def large_table(folder):
-    values = np.random.default_rng(11).normal(size=(100_000, 12))
+def large_table(folder, rows=100_000):
+    values = np.random.default_rng(11).normal(size=(rows, 12))
     values[:, -1] = values[:, 0] * values[:, 1] + values[:, 2] > 0
     path = Path(folder) / "large.csv"
     np.savetxt(path, values, "%.5g", ",", header=",".join("abcdefghijky"), comments="")
