@@ -246,6 +246,17 @@ def test_a_file_far_past_a_limit_is_refused_unread(tmp_path, monkeypatch):
             read(tmp_path, text)
 
 
+@pytest.mark.parametrize("above", ["", "\n,\n", "Survey\n\nof 2020,\n"])
+def test_one_row_past_the_limit_is_refused_unread(tmp_path, monkeypatch, above):
+    monkeypatch.setattr(limits, "MAX_ROWS", 1000)
+    monkeypatch.setattr("backprop_engine.data.cells._BLOCK", 999)
+    text = above + "x,kind\n" + "1,a\n2,b\n" * 500
+    assert read(tmp_path, text)["rows"] == 1000
+    monkeypatch.delattr(files, "read_text")
+    with pytest.raises(InputError, match="limit of 1,000 rows"):
+        read(tmp_path, text + "1,b\n")
+
+
 SCRAPS = [*',;\t\n\r" .-#|\0é', "", "NA", "1e308", "-1e308", "9" * 400, "null", "[", "\n\n", "kind"]
 
 

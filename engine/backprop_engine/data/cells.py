@@ -18,6 +18,7 @@ from backprop_engine.errors import InputError
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 # So many rows at the top decide the separator and the header.
 SAMPLE_ROWS = 200
+_BLOCK = 1 << 20
 
 # The line that a row ends on, counted from 1, and its cells.
 Row = tuple[int, list[str]]
@@ -150,12 +151,27 @@ def _refuse_early(path: Path) -> None:
     rows = quotes = width = 0
     with path.open("rb") as file:
         # Zero bytes mean UTF-16, whose lines are counted as they are read.
-        while (block := file.read(1 << 20)) and b"\0" not in block:
-            if not width:
+        while (block := file.read(_BLOCK) + file.readline(_BLOCK)) and b"\0" not in block:
+            if width:
+                block = b"\n" + block
+            else:
+                # A line is counted by the break before it, so blank ones on top would add one.
+                block = block.lstrip(b"\xef\xbb\xbf \t\r\n,;")
                 top = block.decode("latin-1").replace("\r", "\n")
-                width = _fit(top, _find_separator(top)).used or 1
+                separator = _find_separator(top)
+                width = _fit(top, separator).used or 1
+                rows -= _lines_above_header(top, separator, width)
             parts = block.split(b'"')
             unquoted = b'"'.join(parts[quotes % 2 :: 2])
             quotes += len(parts) - 1
             rows += len(_LINE_START.findall(unquoted))
-            check_size(path.name, rows - SAMPLE_ROWS, width)
+            check_size(path.name, rows, width)
+
+
+def _lines_above_header(top: str, separator: str, width: int) -> int:
+    """Never too few: all those above the first that has every cell filled."""
+    with suppress(InputError):
+        for count, (_, cells) in enumerate(islice(_rows(top, separator, ""), SAMPLE_ROWS)):
+            if sum(bool(cell.strip()) for cell in cells) >= width:
+                return count
+    return SAMPLE_ROWS
