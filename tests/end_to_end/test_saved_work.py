@@ -153,7 +153,7 @@ def test_a_crash_saves_and_shows_no_variables(tmp_path):
         terminal.send("uun")
         assert terminal.wait_for_exit() == 1
         assert terminal.is_restored
-        assert b"RuntimeError: planted" in terminal.output
+        assert "RuntimeError: planted" in terminal.text
         assert b"42424242" not in terminal.output
     assert load_run(saved(tmp_path)[0]).position == 3
 
