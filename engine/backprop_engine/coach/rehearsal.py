@@ -146,7 +146,8 @@ def _as_on_paper(loss: Loss) -> Loss:
     def terms(z: Array, a: Array, y: Array) -> Array:
         if not has_digits(a):
             return loss.terms(z, a, y)
-        return -y * np.log(a) - ((1 - y) * np.log1p(-a) if is_binary else 0)
+        on_paper: Array = -y * np.log(a) - ((1 - y) * np.log1p(-a) if is_binary else 0)
+        return on_paper
 
     def slope(z: Array, a: Array, y: Array, out: Array) -> None:
         if is_binary and has_digits(a):

@@ -44,7 +44,7 @@ def trial_steps(run: Run, number: int) -> tuple[list[Step], Step | None]:
         if own.objective.loss.needs:
             # Right code may lose its digits where a probability is near 0 or 1.
             last, largest = own.shape.layers[-1], np.abs(own.model(shaken).outputs(x)[0]).max()
-            shaken[last.start : last.stop] /= max(1.0, largest / _LARGEST_LOGIT)
+            shaken[last.start : last.stop] /= max(1.0, float(largest) / _LARGEST_LOGIT)
         return worked(replace(own, rows=rows, y=data.y[rows]), shaken, x)
 
     count = 7 if own.shape.size * size < _SMALL_STEP_WORK else 3

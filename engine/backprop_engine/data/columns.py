@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
-from backprop_engine.arrays import Array, Indices
+from backprop_engine.arrays import Array, Indices, Mask
 from backprop_engine.data.numerals import Readings, readings
 from backprop_engine.data.table import BETWEEN, Table, cell_text, spelling_key, tidy
 from backprop_engine.errors import InputError
@@ -165,7 +165,7 @@ class _Reader(Struct, frozen=True, dict=True):
         )
 
     def _stray_word(
-        self, name: str, distinct: list[str], codes: Indices, is_number: Indices, is_word: Indices
+        self, name: str, distinct: list[str], codes: Indices, is_number: Mask, is_word: Mask
     ) -> str:
         """One slip of the pen must not turn a column of measurements into categories."""
         counts = np.bincount(codes)

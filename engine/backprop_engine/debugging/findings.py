@@ -111,7 +111,7 @@ def _overfitting(case: Case) -> Work[Finding | None]:
     best, lately = int(test.argmin()), test[-max(_FEWEST_EPOCHS_OF_OVERFITTING, now // 10) :].min()
     # A few test rows make a noisy curve, so the rise must last, and be large on its own scale.
     has_risen = lately > 1.25 * test[best] + 0.1 * (test[0] - test[best])
-    if not (has_risen and case.loss < min(0.8 * history[best]["loss"], 0.8 * lately)):
+    if not (has_risen and case.loss < min(0.8 * history[best]["loss"], 0.8 * float(lately))):
         return None
     return Finding(
         "overfitting",
@@ -141,9 +141,8 @@ def _stalled(case: Case) -> Finding | None:
     moved = float(np.abs(step.parameters - setup.start).max())
     if sizes.max() > _LARGE_INPUT:
         name = printable(setup.dataset.encoding.inputs[int(sizes.argmax())])
-        evidence += (
-            f"The input {name} is about {number(sizes.max(), 3)} in size, and weights suit 1."
-        )
+        size = number(float(sizes.max()), 3)
+        evidence += f"The input {name} is about {size} in size, and the weights suit about 1."
         advice = "Scale the data: data.scale = standard."
     elif not case.loss > 0.95 * case.first_loss:
         return None

@@ -53,7 +53,7 @@ class SurfacePane(ZoomingPane):
         across, up = (view.names.symbol(parameter).text for parameter in pair)
         entries = [("s start", "accent"), ("o now", "strong")]
         entries.append(
-            ("flat: no slope" if is_flat else f"+ lowest {number(losses.min(), 3)}", "good")
+            ("flat: no slope" if is_flat else f"+ lowest {number(float(losses.min()), 3)}", "good")
         )
         sample = predictions.sampling_note(surface.rows, len(run.dataset.train))
         lines = [*plot.lines(across), legend([*entries, (sample, "faint")])]

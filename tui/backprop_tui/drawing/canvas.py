@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from rich.cells import cell_len
 
+from backprop_engine.arrays import Array
 from backprop_engine.render.lines import Line, Span
 
 _BRAILLE = 0x2800
@@ -25,7 +26,7 @@ class Canvas:
 
     def dots(self, x: ArrayLike, y: ArrayLike, role: str = "", alone: bool = False) -> None:
         """Those off the canvas, or not finite, are left out. `alone` clears their cells first."""
-        x, y = np.broadcast_arrays(np.rint(x), np.rint(y))
+        x, y = _whole(x, y)
         inside = (x >= 0) & (x < 2 * self.width) & (y >= 0) & (y < 4 * self.height)
         across, down = x[inside].astype(np.intp), y[inside].astype(np.intp)
         cells = (down >> 2, across >> 1)
@@ -70,7 +71,8 @@ class Canvas:
 
     def marks(self, x: ArrayLike, y: ArrayLike, letter: str, role: str = "") -> None:
         """One letter in the cell of each of these dots."""
-        x, y = np.rint(x) // 2, np.rint(y) // 4
+        x, y = _whole(x, y)
+        x, y = x // 2, y // 4
         inside = (x >= 0) & (x < self.width) & (y >= 0) & (y < self.height)
         cells = (y[inside].astype(np.intp), x[inside].astype(np.intp))
         self._letters[cells], self._inks[cells] = ord(letter), self._role(role)
@@ -96,3 +98,8 @@ class Canvas:
 
     def _role(self, role: str, item: int | None = None) -> int:
         return self._roles.setdefault((role, item), len(self._roles))
+
+
+def _whole(x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+    across, down = np.broadcast_arrays(np.asarray(x, np.float64), np.asarray(y, np.float64))
+    return across.round(), down.round()
