@@ -109,7 +109,7 @@ def test_a_stored_encoding_treats_new_rows_alike():
 
 def test_a_grid_is_encoded_as_the_rows_are():
     _, data = load("circles", Settings(["data.scale=standard"]))
-    across, down = data.points()[:3].T
+    across, down = data.encoding.unscaled_x(data.raw)[:3, :2].T
     assert data.encoding.is_planar and not load("onehot")[1].encoding.is_planar
     assert (data.encoding.grid(across, down)[[0, 4, 8]] == data.x[:3]).all()
     assert (data.encoding.grid(across, down)[:3, 0] == data.x[:3, 0]).all()

@@ -36,11 +36,11 @@ def export(run: Run, to: Target, path: Path, step: int | None = None, force: boo
     files.refuse_unwritable(path, force)
     if to in ("torch", "keras"):
         if step is None and run.position == 1:
-            step = run.schedule.first_step(run.lesson.training.epochs + 1)
+            step = run.end
         plan = Plan(run, (step or run.position) - 1)
         dialect = torch_script if to == "torch" else keras_script
         files.write_text(path, dialect.script(plan), force=force)
-        epochs, rest = divmod(plan.steps, run.schedule.first_step(2) - 1)
+        epochs, rest = divmod(plan.steps, run.schedule.steps_per_epoch)
         length = f"to the end of epoch {epochs:,}" if epochs and not rest else "from step 1"
         return f"a script that trains {length}, up to the weights at step {plan.steps + 1:,}"
     step = step or run.position

@@ -50,7 +50,3 @@ class Dataset(Struct, frozen=True, eq=False):
     test: Indices
     encoding: Encoding
     reading: Reading
-
-    def points(self) -> Array:
-        """Each row's place in the plane, in the table's units, where `encoding.is_planar`."""
-        return self.encoding.unscaled_x(self.raw)[:, :2]

@@ -45,6 +45,12 @@ class Names:
         """As `neuron`, but an input goes by its column's name. That is users' text."""
         return self.neuron(layer, unit) if layer else printable(self._inputs[unit - 1])
 
+    def heading(self, parameter: Quantity) -> str:
+        """Its symbol, the name to type where that differs, and its place."""
+        symbol = self.symbol(parameter).text
+        name = f" ({parameter})" * (symbol.lower() != str(parameter).lower())
+        return f"{symbol}{name}, {self.place(parameter)}"
+
     def place(self, parameter: Quantity) -> str:
         """Where a parameter is: "x1 → h1", or "bias of h1"."""
         layer, unit = parameter.layer, self.neuron(parameter.layer, parameter.unit)

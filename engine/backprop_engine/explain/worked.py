@@ -1,12 +1,13 @@
 """A step with a notation to read it in: the small formulas that all explanations are made of."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 
 from backprop_engine.arrays import Array
 from backprop_engine.explain.formulas import Formula, Symbol, Value, just
 from backprop_engine.explain.names import Names, output_of
+from backprop_engine.explain.numeric import numeric_check
 from backprop_engine.explain.truth import without_mistakes
 from backprop_engine.network.quantity import Quantity
 from backprop_engine.network.step import Step
@@ -27,6 +28,8 @@ class Worked:
         self.shape = step.shape
         self.names = names
         self.most_terms = most_terms
+        # It takes two forward passes, and the screen asks again at each move over the factors.
+        self.check = lru_cache(1)(partial(numeric_check, self.step))
         self.loss = step.objective.loss
         self.divisor = step.objective.divisor(*step.y.shape)
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from backprop_engine.explain.numeric import numeric_check
 from backprop_engine.explain.paths import Path, path_count
 from backprop_engine.explain.worked import Worked
 from backprop_engine.network.quantity import Quantity
@@ -40,7 +39,7 @@ def step_document(step: Step) -> dict[str, Any]:
 
 def chain_document(work: Worked, parameter: Quantity, paths: Sequence[Path]) -> dict[str, Any]:
     """`gradient` is what training uses. With mistakes, `rest` also holds what they add."""
-    check, slope = numeric_check(work.step, parameter), work.penalty_slope(parameter)
+    check, slope = work.check(parameter), work.penalty_slope(parameter)
     gradient, penalty = work.trained.value(parameter.derivative), slope[1] if slope else 0.0
     return {
         "parameter": str(parameter),

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from backprop_engine.explain import chain
 from backprop_engine.explain.formulas import Equation, Formula, Value, word
-from backprop_engine.explain.numeric import numeric_check
 from backprop_engine.explain.paths import Path, path_count
 from backprop_engine.explain.tree import Node, Parts
 from backprop_engine.explain.updates import update
@@ -18,12 +17,9 @@ from backprop_engine.text import number
 def explanation(
     work: Worked, parameter: Quantity, paths: Sequence[Path] = (), row: int = 0
 ) -> Iterator[Block]:
-    step, symbol = work.step, work.names.symbol(parameter).text
-    name = symbol if symbol.lower() == str(parameter).lower() else f"{symbol} ({parameter})"
-    yield Heading(
-        1, f"{name}, {work.names.place(parameter)}: step {step.number:,}, epoch {step.epoch:,}"
-    )
-    whole, check = chain.gradient(work, parameter), numeric_check(step, parameter)
+    step = work.step
+    yield Heading(1, f"{work.names.heading(parameter)}: step {step.number:,}, epoch {step.epoch:,}")
+    whole, check = chain.gradient(work, parameter), work.check(parameter)
     is_sum = whole.parts is not None and whole.parts.operator == "+"
     shown = chain.share(work, parameter, row) if is_sum else whole
     factors = list(shown.parts or ())

@@ -31,6 +31,11 @@ class Run:
         self.extras: dict[str, Any] = {}
 
     @property
+    def end(self) -> int:
+        """The position after the lesson's last epoch."""
+        return self.schedule.first_step(self.lesson.training.epochs + 1)
+
+    @property
     def step(self) -> Step:
         return self.timeline.step_at(self.position)
 

@@ -38,7 +38,7 @@ def command(
         show_json({"file": str(out), "to": to, "about": written})
     else:
         show([f"Wrote {out}: {written}."])
-    if is_unsaid and is_script and 1 < run.position < run.schedule.first_step(last + 1):
+    if is_unsaid and is_script and 1 < run.position < run.end:
         note(f"That is where the run was saved. Add --epochs {last} to train to the lesson's end.")
     elif is_unsaid and to == "npz" and run.position == 1:
         note(f"These are the starting weights. Add --epochs {last} for the trained ones.")

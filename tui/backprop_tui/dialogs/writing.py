@@ -38,7 +38,7 @@ def for_keras(app: StepperApp) -> None:
 def _as_script(app: StepperApp, to: Target, name: str) -> None:
     def write(path: Path, force: bool) -> str:
         run = app.stepper.run
-        end = max(run.position, run.schedule.first_step(run.lesson.training.epochs + 1))
+        end = max(run.position, run.end)
         return f"Wrote {path}: {export(run, to, path, end, force)}."
 
     about = "A script that repeats this branch, with its changes, to the lesson's end or this step."

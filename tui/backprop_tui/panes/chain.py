@@ -1,6 +1,5 @@
 """The chain rule of the selected parameter, one level at a time."""
 
-from backprop_engine.explain.numeric import numeric_check
 from backprop_engine.explain.tree import Node
 from backprop_engine.render import chain
 from backprop_engine.render.lines import Line, Span, equation_lines, paragraph
@@ -86,7 +85,7 @@ class ChainPane(Pane):
 
 
 def _with_update(view: View, factors: list[Node], width: int, room: int) -> list[Line]:
-    level, check = view.level, numeric_check(view.work.step, view.parameter)
+    level, check = view.level, view.work.check(view.parameter)
     checked = chain.check_spans(check)
     lines = chain.product_lines(
         level.node.value, factors, width, view.show, () if level.whole else checked
@@ -135,8 +134,7 @@ def _title(view: View) -> str:
     symbol = view.names.symbol(view.parameter).text
     if opened := [node.value.symbol.text for node in view.level.opened]:
         return " › ".join([symbol, *["…"] * (len(opened) > 3), *opened[-3:]])
-    name = f" ({view.parameter})" * (symbol.lower() != str(view.parameter).lower())
-    return f"Chain rule for {symbol}{name}, {view.names.place(view.parameter)}"
+    return f"Chain rule for {view.names.heading(view.parameter)}"
 
 
 def _sentence(view: View) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from backprop_engine.debugging.findings import Finding
 from backprop_engine.debugging.scoring import heading, round_epochs, shown
-from backprop_engine.explain.numeric import numeric_check
 from backprop_engine.explain.tree import Node
 from backprop_engine.render import chain
 from backprop_engine.render.givens import network_sentence
@@ -39,12 +38,10 @@ def place(view: View) -> Iterator[str]:
 
 def _parameter(view: View, index: int | None) -> str:
     parameter = view.parameter if index is None else view.step.shape.parameter_at(index)
-    symbol = view.names.symbol(parameter).text
-    name = symbol if symbol.lower() == str(parameter).lower() else f"{symbol} ({parameter})"
     value, gradient, new = (
         cell_text(view, each, 20) for each in (parameter, parameter.derivative, parameter.new)
     )
-    return f"{name}, {view.names.place(parameter)}: value {value}, gradient {gradient}, new {new}."
+    return f"{view.names.heading(parameter)}: value {value}, gradient {gradient}, new {new}."
 
 
 def parameters(view: View, first: int | None) -> Iterator[str]:
@@ -79,7 +76,7 @@ def chain_rule(view: View, first: int | None = None) -> Iterator[str]:
     if level.whole:
         yield "That is this row's share of the gradient."
         yield _part(view, level.whole, len(parts) + 1)
-    check = numeric_check(view.work.step, view.parameter)
+    check = view.work.check(view.parameter)
     verdict = ", which agrees" * (check.verdict == "agrees")
     yield f"Numeric check: {number(check.gradient)}{verdict}."
     yield from chain.remarks(view.gradient, check)

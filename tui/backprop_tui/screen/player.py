@@ -66,7 +66,7 @@ class Player:
 
     async def _play(self, turn: object) -> None:
         app, run = self._app, self._app.stepper.run
-        end = run.schedule.first_step(run.lesson.training.epochs + 1)
+        end = run.end
         while self._playing is turn:
             due = monotonic() + self.speed.seconds
             goal = run.position + self.speed.steps(run.schedule.steps_per_epoch)

@@ -17,7 +17,7 @@ def step_typed(text: str, run: Run) -> int:
     """From "250", "step 250", "e3", "epoch 3" or "end"."""
     typed = re.sub(r"[\s,_]", "", text.lower())
     if typed == "end":
-        return run.schedule.first_step(run.lesson.training.epochs + 1)
+        return run.end
     found = _PLACE.fullmatch(typed)
     if not found or not int(found[2]):
         raise InputError("Type a step such as 250, an epoch such as e3, or end. They count from 1.")
